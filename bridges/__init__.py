@@ -1,0 +1,1 @@
+"""Each bridge translates one protocol into the engine's commands."""

@@ -1,0 +1,1 @@
+"""The sound engine. It knows no protocol."""

@@ -1,0 +1,62 @@
+"""The vocabulary of nodes. A node is a function from one sample's signals to the next."""
+
+from ..native.operators import clamp, maximum, minimum, polynomial, select
+from .declare import (
+    Audio,
+    Choice,
+    Decibels,
+    Hz,
+    Mono,
+    Number,
+    Proportion,
+    Ratio,
+    Seconds,
+    Stereo,
+    Toggle,
+    choice,
+    node,
+    param,
+    setting,
+    toggle,
+)
+from .graph import Signal, constants, sample_rate, seed
+from .maths import amplitude, decibels, exp2, log2, sine, sqrt, stereo, tanh
+from .memory import DelayLine, State
+
+__all__ = [
+    "Audio",
+    "Choice",
+    "Decibels",
+    "DelayLine",
+    "Hz",
+    "Mono",
+    "Number",
+    "Proportion",
+    "Ratio",
+    "Seconds",
+    "Signal",
+    "State",
+    "Stereo",
+    "Toggle",
+    "amplitude",
+    "choice",
+    "clamp",
+    "constants",
+    "decibels",
+    "exp2",
+    "log2",
+    "maximum",
+    "minimum",
+    "node",
+    "param",
+    "polynomial",
+    "sample_rate",
+    "seed",
+    "select",
+    "setting",
+    "sine",
+    "sqrt",
+    "stereo",
+    "tanh",
+    "toggle",
+]

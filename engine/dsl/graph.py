@@ -1,0 +1,154 @@
+"""The typed graph that nodes trace into. Every signal knows how often it can change."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from ..native.operators import COMPARISONS, Operators
+from ..native.types import BOOL, F32, I32, Type, common
+
+
+class Rate(IntEnum):
+    CONSTANT = 0
+    STEPPED = 1  # Follows gates, choices and notes. Computed when they change.
+    GLIDING = 2  # Follows smoothed parameters. Computed while they move, then interpolated.
+    AUDIO = 3
+
+
+class Operation(NamedTuple):
+    name: str
+    operands: tuple[int, ...]
+    detail: Any
+    type: Type
+    width: int
+    rate: Rate
+
+
+@dataclass
+class Line:
+    """Delay memory: `length` frames, a power of two, of `width` channels."""
+
+    length: int
+    width: int
+    written: int | None = None
+
+
+class Graph:
+    """Operations in an order that can be run. Each is known by its index."""
+
+    def __init__(self, sample_rate: int, seed: Callable[[], "Signal"]) -> None:
+        self.sample_rate = sample_rate
+        self.seed = seed
+        self.operations: list[Operation] = []
+        self.updates: dict[int, int] = {}  # From each state to its value at the next sample.
+        self.lines: list[Line] = []
+        self.outputs: list[int] = []
+        self._known: dict[Operation, int] = {}
+
+    def add(self, operation: Operation) -> int:
+        if operation not in self._known:
+            self._known[operation] = len(self.operations)
+            self.operations.append(operation)
+        return self._known[operation]
+
+    def structure(self) -> Hashable:
+        """Equal for graphs that compile to the same code."""
+        lines = tuple((line.length, line.written) for line in self.lines)
+        return tuple(self.operations), tuple(self.updates.items()), lines, tuple(self.outputs)
+
+    @contextmanager
+    def tracing(self) -> Iterator[None]:
+        outer = current.set(self)
+        try:
+            yield
+        finally:
+            current.reset(outer)
+
+
+current: ContextVar[Graph] = ContextVar("graph")
+
+
+class Signal(Operators):
+    """One sample of `width` channels. Arithmetic works per channel, repeating a narrower side."""
+
+    def __init__(self, operation: Operation) -> None:
+        self.index = current.get().add(operation)
+        self.type, self.width, self.rate = operation.type, operation.width, operation.rate
+
+    @classmethod
+    def apply(cls, name: str, *operands: Any) -> Any:
+        conditions, values = (operands[:1], operands[1:]) if name == "select" else ((), operands)
+        type_ = _arithmetic_type(values)
+        signals = [*conditions, *(as_signal(value, type_) for value in values)]
+        return derive(name, signals, BOOL if name in COMPARISONS else type_)
+
+    def to_int(self) -> "Signal":
+        """Rounds toward zero. Integers have 32 bits, and wrap."""
+        return derive("convert", [self], I32)
+
+    def to_float(self) -> "Signal":
+        return derive("convert", [self], F32)
+
+    def pick(self, channels: Iterable[int]) -> "Signal":
+        order = tuple(channels)
+        if order == tuple(range(self.width)):
+            return self
+        return Signal(Operation("pick", (self.index,), order, self.type, len(order), self.rate))
+
+    def __getitem__(self, channel: int) -> "Signal":
+        return self.pick([range(self.width)[channel]])
+
+    def widen(self, width: int) -> "Signal":
+        if width % self.width:
+            raise ValueError(f"{self.width} channels do not fit into {width}")
+        return self.pick(channel % self.width for channel in range(width))
+
+    def fold(self, operation: str, width: int = 1) -> "Signal":
+        """Joins halves with "add", "min" or "max" until `width` channels are left."""
+        if self.width <= width:
+            return self
+        half = self.width // 2
+        low, high = self.pick(range(half)), self.pick(range(half, self.width))
+        joined: Signal = self.apply(operation, low, high)
+        return joined.fold(operation, width)
+
+    def mono(self) -> "Signal":
+        return self.fold("add") * (1 / self.width) if self.width > 1 else self
+
+
+def derive(name: str, operands: list[Signal], type_: Type) -> Signal:
+    width = max(operand.width for operand in operands)
+    rate = max(operand.rate for operand in operands)
+    if rate is Rate.GLIDING and not type_.is_float:
+        rate = Rate.AUDIO  # A result that jumps cannot be interpolated.
+    indices = tuple(operand.widen(width).index for operand in operands)
+    return Signal(Operation(name, indices, None, type_, width, rate))
+
+
+def _arithmetic_type(operands: Iterable[Signal | float]) -> Type:
+    traced = [operand.type for operand in operands if isinstance(operand, Signal)]
+    has_fraction = any(isinstance(operand, float) for operand in operands)
+    return F32 if has_fraction or not traced else common(*traced)
+
+
+def as_signal(value: Signal | float, type_: Type = F32) -> Signal:
+    if not isinstance(value, Signal):
+        return constants(value, type_=type_)
+    return value if value.type == type_ else derive("convert", [value], type_)
+
+
+def constants(*numbers: float, type_: Type = F32) -> Signal:
+    """A signal with one number in each channel."""
+    return Signal(Operation("constant", (), numbers, type_, len(numbers), Rate.CONSTANT))
+
+
+def sample_rate() -> int:
+    return current.get().sample_rate
+
+
+def seed() -> Signal:
+    """An integer that is the same on every run, and differs by path and by voice."""
+    return current.get().seed().to_int()

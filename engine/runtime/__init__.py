@@ -1,0 +1,1 @@
+"""The audio thread, written in `native`, and the Python side of its memory."""

@@ -1,0 +1,51 @@
+"""Everything that the audio thread owns. The callback gets a pointer to one `Core`."""
+
+from ..native import F32, I32, I64, Array, Field, Inline, Link, Points, Record
+from ..native.host import Host
+from .clock import Clock
+from .events import PENDING_SIZE, Event, Ring
+from .monitor import Counters
+from .program import MAX_CHANNELS, TICK, Program, Slot, Span
+
+
+class Channel(Record):
+    """One output of the device, and its share of the limiter."""
+
+    mix = Array(F32, TICK)
+    ahead = Array(F32, TICK)
+    limiter = Field(I32)  # The first channel of its bus.
+    bus_peak = Field(F32)
+    gain_from = Field(F32)
+    gain_to = Field(F32)
+    hold_until = Field(I64)
+
+
+class Core(Record):
+    input = Array(F32, MAX_CHANNELS * TICK)
+    channels = Inline(Channel, MAX_CHANNELS)
+    inputs = Field(I32)
+    outputs = Field(I32)
+    is_raw = Field(I32)
+    stop_clock = Field(I64)
+    host = Inline(Host)
+    clock = Inline(Clock)
+    span = Inline(Span)
+    counters = Link(lambda: Counters)
+    taps = Points(F32)
+
+    master = Inline(Slot)
+    tempo = Inline(Slot)
+    transport = Inline(Slot)
+    curtain = Inline(Slot)  # Fades everything out before the engine ends.
+    house = Inline(Program)  # Owns those four slots, and never sounds.
+
+    playing = Link(lambda: Program)
+    sounding = Link(lambda: Program)
+    moving = Link(lambda: Slot)
+    notes_started = Field(I64)
+
+    last_id = Field(I64)  # Of the events that have left the inbox.
+    pending_count = Field(I64)
+    pending = Inline(Event, PENDING_SIZE)
+    inbox = Inline(Ring)
+    reports = Inline(Ring)

@@ -1,0 +1,62 @@
+"""What crosses between Python and the audio thread."""
+
+from enum import IntEnum
+
+from ..native import F32, F64, I32, I64, Field, Inline, Link, Record, Value
+from .program import Pool, Program, Slot
+
+RING_SIZE = 1 << 14
+PENDING_SIZE = 1 << 11
+
+
+class Action(IntEnum):
+    NOTHING = 0
+    SET = 1
+    NOTE_ON = 2
+    NOTE_OFF = 3
+    BEND = 4
+    HUSH = 5  # Fades out one player's voices.
+    SWAP = 6
+    DISMISS = 7  # Ends a ringing program early.
+    PANIC = 8
+
+
+class Outcome(IntEnum):
+    APPLIED = 0
+    CANCELLED = 1
+    NO_ROOM = 2
+
+
+class Event(Record):
+    """Times are in frames, or in beats where the matching flag says so."""
+
+    id = Field(I64)
+    action = Field(I32)
+    source = Field(I32)
+    program = Link(lambda: Program)
+    slot = Link(lambda: Slot)
+    pool = Link(lambda: Pool)
+    value = Field(F64)  # A parameter's value, a velocity, or a bend from -1 to 1.
+    value_in_beats = Field(I32)
+    length_in_beats = Field(I32)
+    length = Field(F64)  # Of the ramp, note or fade.
+    due = Field(F64)  # From arrival while in the ring, and absolute once pending.
+    grid = Field(F64)  # If not zero, it waits for the transport to reach a multiple of these beats.
+    due_in_beats = Field(I32)
+    outcome = Field(I32)
+    frame = Field(I64)  # When the outcome came about.
+    note = Field(I64)
+    player = Field(I64)
+    key = Field(F32)
+    bend = Field(F32)
+
+
+class Ring(Record):
+    """One writer, one reader. The counters only grow, and the events keep them a page apart."""
+
+    written = Field(I64)
+    events = Inline(Event, RING_SIZE)
+    read = Field(I64)
+
+    def at(self, counter: Value) -> Event:
+        return self.events[counter & (RING_SIZE - 1)]

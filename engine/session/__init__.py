@@ -1,0 +1,1 @@
+"""A running rig: its parameters, notes, programs and clients."""

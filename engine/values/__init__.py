@@ -1,0 +1,1 @@
+"""Units, scales, paths and errors. Standard library only."""

@@ -1,0 +1,1 @@
+"""Bundled patches, playable by name."""

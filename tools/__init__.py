@@ -1,0 +1,1 @@
+"""The `sideman` command, which wires the engine and the bridges together."""
