@@ -99,7 +99,9 @@ def describe(function: Callable[..., Signal], category: str, large: bool = False
     signature = inspect.signature(function, eval_str=True)
     channels = get_args(signature.return_annotation)[1]
     summary = " ".join((function.__doc__ or "").split())
-    node_type = NodeType(function.__name__, category, summary, function, {}, {}, {}, channels, large)
+    node_type = NodeType(
+        function.__name__, category, summary, function, {}, {}, {}, channels, large
+    )
     for name, argument in signature.parameters.items():
         default, annotation = argument.default, argument.annotation
         if isinstance(default, Declared):

@@ -71,7 +71,7 @@ class Graph:
 current: ContextVar[Graph] = ContextVar("graph")
 
 
-class Signal(Operators):
+class Signal(Operators["Signal"]):
     """One sample of `width` channels. Arithmetic works per channel, repeating a narrower side."""
 
     def __init__(self, operation: Operation) -> None:

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from .functions import call_pointer
 from .listing import target
@@ -72,7 +73,7 @@ def this_host() -> tuple[float, ...]:
     )
 
 
-def _address(function: "ctypes._CFuncPtr") -> int:
+def _address(function: Any) -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 

@@ -9,6 +9,7 @@ from .symbols import ALLOWED, external_symbols
 from .target import Target
 
 LLVM_VERSION = ".".join(map(str, llvm.llvm_version_info))
+SPEED_LEVEL = 2
 
 llvm.initialize_all_targets()
 llvm.initialize_all_asmprinters()
@@ -30,7 +31,7 @@ def compile_object(ir: str, target: Target) -> bytes:
     with _machine(target) as machine, llvm.parse_assembly(ir) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning = llvm.create_pipeline_tuning_options(speed_level=SPEED_LEVEL)
         # The code arrives vectorised, so these would only cost time.
         tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
         passes = llvm.create_pass_builder(machine, tuning)

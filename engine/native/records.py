@@ -66,7 +66,7 @@ class Record:
         wide_index = index.to(I64) if isinstance(index, Value) else index
         return type(self)(displace(self.address, wide_index * self.dtype.itemsize))
 
-    def first(self, count: Operand) -> Iterator[Self]:
+    def each(self, count: Operand) -> Iterator[Self]:
         """Loops over the array that starts here."""
         for index in loop(count):
             yield self[index]

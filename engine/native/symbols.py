@@ -18,7 +18,9 @@ def external_symbols(code: bytes) -> set[str]:
 
 def _elf_externals(code: bytes) -> Iterator[str]:
     table, entry_size, count = struct.unpack_from("<40xQ10xHH", code)
-    sections = [struct.unpack_from("<4xI16xQQI", code, table + i * entry_size) for i in range(count)]
+    sections = [
+        struct.unpack_from("<4xI16xQQI", code, table + i * entry_size) for i in range(count)
+    ]
     for kind, start, size, strings in sections:
         if kind == _ELF_SYMBOL_TABLE:
             for name, section in struct.iter_unpack("<I2xH16x", code[start : start + size]):

@@ -12,7 +12,7 @@ from .types import BOOL, F32, F64, I32, I64, Type, common
 _FLOAT_FLAGS = "nsz contract"
 
 
-class Value(Operators):
+class Value(Operators["Value"]):
     def __init__(self, type_: Type, name: str) -> None:
         self.type = type_
         self._name = name

@@ -1,7 +1,24 @@
 """The audio callback, and the two drivers that call it when there is no device."""
 
-from ..native import F32, I32, I64, POINTER, Module, Pointer, Target, Value, Variable, call_pointer
-from ..native import constant, loop, loop_while, maximum, minimum, select, when
+from ..native import (
+    F32,
+    I32,
+    I64,
+    POINTER,
+    Module,
+    Pointer,
+    Target,
+    Value,
+    Variable,
+    call_pointer,
+    constant,
+    loop,
+    loop_while,
+    maximum,
+    minimum,
+    select,
+    when,
+)
 from ..native.host import denormals_flushed
 from . import dispatch, programs, ramps, safety
 from .core import Core
@@ -59,7 +76,7 @@ def _run_span(core: Core, source: Pointer, sink: Pointer, length: Value) -> None
             buffer[first + frame] = select(abs(sample) < _LOUDEST_INPUT, sample, 0.0)
         _tap(core, outputs + number, buffer)
 
-    for channel in core.channels.first(outputs):
+    for channel in core.channels.each(outputs):
         channel.mix.vectors(TICK)[0] = 0
     for program in core.sounding.chain("following"):
         programs.run(core, program)

@@ -2,8 +2,19 @@
 
 from collections.abc import Callable
 
-from ..native import I32, Operand, Value, Variable, loop, loop_while, maximum, minimum, select
-from ..native import subroutine, when
+from ..native import (
+    I32,
+    Operand,
+    Value,
+    Variable,
+    loop,
+    loop_while,
+    maximum,
+    minimum,
+    select,
+    subroutine,
+    when,
+)
 from . import programs, ramps, voices
 from .core import Core
 from .events import PENDING_SIZE, RING_SIZE, Action, Event, Outcome
@@ -66,7 +77,7 @@ def apply_due(core: Core) -> None:
 
 def next_due(core: Core, latest: Value) -> Value:
     soonest = Variable(latest)
-    for event in core.pending.first(core.pending_count):
+    for event in core.pending.each(core.pending_count):
         soonest.set(minimum(_due_frame(core, event), soonest))
     return maximum(soonest, core.clock.frame + 1)
 
@@ -84,7 +95,7 @@ def _report(core: Core, event: Event, outcome: Operand) -> None:
 
 
 def _cancel(core: Core, matches: Callable[[Event], Value]) -> None:
-    for event in core.pending.first(core.pending_count):
+    for event in core.pending.each(core.pending_count):
         with when((event.action != Action.NOTHING) & matches(event)):
             _report(core, event, Outcome.CANCELLED)
             event.action = Action.NOTHING
@@ -107,7 +118,7 @@ def _set(core: Core, event: Event) -> None:
     with when(slot.address == core.tempo.address):
         clock.follow(ramps.value_at(slot, clock.frame))
         with when(core.playing.address != 0):
-            for synced in core.playing.slots.first(core.playing.slot_count):
+            for synced in core.playing.slots.each(core.playing.slot_count):
                 with when(synced.beats != 0):
                     time_left = maximum(frames, synced.end - clock.frame)
                     ramps.glide(core, synced, ramps.at_tempo(core, synced), time_left)

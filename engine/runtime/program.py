@@ -6,9 +6,24 @@ segment. A span is the part of a segment that lies in one callback. Only spans d
 size, and nothing that is heard depends on spans.
 """
 
+from collections.abc import Callable
 from enum import IntEnum
 
-from ..native import F32, F64, I32, I64, POINTER, Array, Field, Inline, Link, Points, Record, Value, constant
+from ..native import (
+    F32,
+    F64,
+    I32,
+    I64,
+    POINTER,
+    Array,
+    Field,
+    Inline,
+    Link,
+    Points,
+    Record,
+    Value,
+    constant,
+)
 
 TICK = 32
 MAX_CHANNELS = 64
@@ -24,8 +39,10 @@ class Span(Record):
     segment_first = Field(I32)
     per_frame = Field(F32)  # One over the segment's length.
 
-    def progress(self, position: Value) -> Value:
-        return (position - self.segment_first).to(F32) * self.per_frame
+    def progress(self) -> Callable[[Value], Value]:
+        """How far through the segment a position is. Its fields are read once, here."""
+        first, per_frame = self.segment_first, self.per_frame
+        return lambda position: (position - first).to(F32) * per_frame
 
     def covers(self, positions: Value) -> Value:
         return (positions >= self.first) & (positions < self.stop)

@@ -36,7 +36,7 @@ def run(core: Core, program: Program) -> None:
     span = core.span
     for index in loop(program.sum_count):
         program.sums.vectors(TICK)[index * TICK] = 0
-    for unit in program.units.first(program.unit_count):
+    for unit in program.units.each(program.unit_count):
         with when(unit.awake > 0):
             with when((program.stale & unit.bit) != 0):
                 call_pointer(unit.prepare, None, unit)
@@ -45,7 +45,7 @@ def run(core: Core, program: Program) -> None:
 
     in_span = span.covers(tick_positions())
     level = ramps.across_tick(span, program.level.now, program.level.next)
-    for route in program.routes.first(program.route_count):
+    for route in program.routes.each(program.route_count):
         sound = select(in_span, route.buffer.vectors(TICK)[0] * level * route.gain, 0.0)
         is_sane = abs(sound) < _BLOWN_UP
         program.is_broken |= (~is_sane).to(F32).reduce("max") > 0
@@ -81,7 +81,7 @@ def _recover(core: Core, program: Program) -> None:
     is_broken = program.is_broken != 0
     has_dipped = (program.is_clearing != 0) & (program.level.end <= core.clock.frame)
     with when(is_broken | has_dipped):
-        for unit in program.units.first(program.unit_count):
+        for unit in program.units.each(program.unit_count):
             # After a panic the old voices are fading, and any others are new notes.
             with when(is_broken | (unit.has_voices == 0)):
                 for cell in loop(unit.rows * unit.lanes):

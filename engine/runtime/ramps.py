@@ -3,8 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..native import F32, F64, Operand, Value, Variable, clamp, maths, maximum, minimum, select
-from ..native import subroutine, when
+from ..native import (
+    F32,
+    F64,
+    Operand,
+    Value,
+    Variable,
+    clamp,
+    maths,
+    maximum,
+    minimum,
+    select,
+    subroutine,
+    when,
+)
 from ..values.scales import Scale
 from .core import Core
 from .program import Motion, Program, Slot, Span, tick_positions
@@ -100,4 +112,4 @@ def forget(core: Core, program: Program) -> None:
 
 def across_tick(span: Span, now: Value, next_: Value) -> Value:
     """The line between a segment's two values, at every position of the tick."""
-    return now + (next_ - now) * span.progress(tick_positions())
+    return now + (next_ - now) * span.progress()(tick_positions())

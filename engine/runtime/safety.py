@@ -27,7 +27,7 @@ def protect(core: Core) -> None:
         maths.amplitude(master.now) * curtain.now,
         maths.amplitude(master.next) * curtain.next,
     )
-    for channel in core.channels.first(core.outputs):
+    for channel in core.channels.each(core.outputs):
         channel.mix.vectors(TICK)[0] *= level
 
     with when(core.is_raw == 0):
@@ -38,7 +38,7 @@ def protect(core: Core) -> None:
             with when((span.first < start + _HALF) & (start < span.stop)):
                 steps = tick_positions(_HALF)
                 in_span = span.covers(steps + start.to(steps.type.scalar))
-                for channel in core.channels.first(core.outputs):
+                for channel in core.channels.each(core.outputs):
                     mix, ahead = channel.mix.vectors(_HALF), channel.ahead.vectors(_HALF)
                     slope = (channel.gain_to - channel.gain_from) * (1 / _HALF)
                     limited = ahead[start] * (channel.gain_from + slope * steps.to(F32))
@@ -47,12 +47,12 @@ def protect(core: Core) -> None:
 
 
 def _plan(core: Core) -> None:
-    for channel in core.channels.first(core.outputs):
+    for channel in core.channels.each(core.outputs):
         channel.bus_peak = 0
-    for channel in core.channels.first(core.outputs):
+    for channel in core.channels.each(core.outputs):
         bus = core.channels[channel.limiter]
         bus.bus_peak = maximum(abs(channel.ahead.vectors(TICK)[0]).reduce("max"), bus.bus_peak)
-    for channel in core.channels.first(core.outputs):
+    for channel in core.channels.each(core.outputs):
         _plan_gain(core, channel)
 
 

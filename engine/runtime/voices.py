@@ -15,7 +15,7 @@ _HELD_IS_STOLEN_LAST = 1 << 60
 
 
 def _in_use(pool: Pool) -> Iterator[Voice]:
-    for voice in pool.voices.first(pool.reach):
+    for voice in pool.voices.each(pool.reach):
         with when(voice.state != VoiceState.FREE):
             yield voice
 
@@ -23,7 +23,7 @@ def _in_use(pool: Pool) -> Iterator[Voice]:
 def sounding(core: Core) -> Iterator[tuple[Pool, Voice]]:
     """Every voice in use, in ringing programs too."""
     for program in core.sounding.chain("following"):
-        for pool in program.pools.first(program.pool_count):
+        for pool in program.pools.each(program.pool_count):
             for voice in _in_use(pool):
                 yield pool, voice
 
@@ -109,7 +109,7 @@ def bend(core: Core, pool: Pool, voice: Voice, amount: Value) -> None:
 
 def tick(core: Core, program: Program) -> None:
     """Frees the voices that have faded, or that were released and have stayed silent."""
-    for pool in program.pools.first(program.pool_count):
+    for pool in program.pools.each(program.pool_count):
         reach = Variable(0)
         for voice in _in_use(pool):
             peak = voice.unit.cells + voice.lane

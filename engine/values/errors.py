@@ -1,6 +1,7 @@
 """The one error that users see, and help with spelling."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -31,8 +32,21 @@ class SidemanError(Exception):
     problems: tuple[Problem, ...] = ()
     exit_code: int = USER_ERROR
 
+    def __post_init__(self) -> None:
+        self.args = self.code, self.message  # What pickle calls the class with.
+
     def __str__(self) -> str:
         return self.message + (f". {self.hint}" if self.hint else "")
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Says what a refusal raised inside was about."""
+    try:
+        yield
+    except SidemanError as error:
+        error.message = f"{subject}: {error.message}"
+        raise
 
 
 def quoted(text: object) -> str:

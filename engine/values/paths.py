@@ -18,9 +18,13 @@ def segment(name: str) -> str:
     return name.translate(_FORBIDDEN)
 
 
+def segments(path: str) -> str:
+    return "/".join(segment(name) for name in path.strip().strip("/").split("/"))
+
+
 def fold(path: str) -> str:
     """The form in which paths are compared."""
-    return "/".join(segment(part) for part in path.strip().strip("/").split("/")).casefold()
+    return segments(path).casefold()
 
 
 def is_within(path: str, parent: str) -> bool:

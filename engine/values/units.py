@@ -57,6 +57,7 @@ class Metre:
 
 
 COMMON_TIME = Metre()
+TRANSPOSABLE = (Unit.HERTZ, Unit.SECONDS)  # What an interval can multiply.
 
 SUFFIXES: dict[str, tuple[Unit, float]] = {
     suffix: (unit, factor)

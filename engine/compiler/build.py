@@ -1,0 +1,84 @@
+"""The whole route from text to object code."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..native.jit import host_target
+from ..patch.resolve import read_patch
+from ..patch.source import PatchSource
+from ..runtime.callback import runtime_module
+from ..values.errors import SidemanError
+from .cache import ObjectCache, key_of
+from .emit import Emitter, Lanes
+from .partition import partition
+from .plan import Instance, Kernel, Plan, Seed, Stage, VoiceField
+from .trace import Trace
+
+MOST_DELAY_BYTES = 1 << 30
+
+
+@dataclass
+class LocalCompiler:
+    """Compiles in this process. LLVM keeps a little memory each time, so engines use a worker."""
+
+    cache: ObjectCache
+
+    @staticmethod
+    def for_host(cache_folder: Path) -> "LocalCompiler":
+        return LocalCompiler(ObjectCache(cache_folder, host_target()))
+
+    def runtime(self) -> bytes:
+        return self.cache.object_code(str(runtime_module(self.cache.target)))
+
+    def plan(self, source: PatchSource, rate: int, input_width: int) -> Plan:
+        patch = read_patch(source, input_width)
+        listings: dict[str, str] = {}
+        stages = [self._stage(traces, listings) for traces in partition(patch, rate)]
+        _check_memory(stages)
+        code = {key: self.cache.object_code(ir) for key, ir in listings.items()}
+        widths = [patch.nodes[bus.node].channels for bus in patch.surface.buses]
+        return Plan(patch.surface, stages, code, widths)
+
+    def _stage(self, traces: list[Trace], listings: dict[str, str]) -> Stage:
+        target, graph, voices = self.cache.target, traces[0].graph, traces[0].nodes[0].voices
+        wanted = 2 * voices.count if voices else len(traces)
+        per_voice = {
+            port
+            for port, control in enumerate(traces[0].controls)
+            if voices and isinstance(control, VoiceField | Seed)
+        }
+        lanes = Lanes(
+            count=min(target.lanes, 1 << (wanted - 1).bit_length()),
+            shared_controls=_shared([each.controls for each in traces]) - per_voice,
+            shared_inputs=_shared([each.inputs for each in traces]),
+            are_summed=voices is not None,
+        )
+        emitter = Emitter(graph, lanes)
+        ir = str(emitter.module(target))
+        listings[key := key_of(ir, target)] = ir
+        kernel = Kernel(
+            key,
+            lanes.count,
+            emitter.state_rows,
+            emitter.coefficient_rows,
+            lines=[line.length * line.width for line in graph.lines],
+            longest_line=max((line.length for line in graph.lines), default=0),
+        )
+        instances = [Instance(each.controls, each.inputs, each.outputs) for each in traces]
+        return Stage(kernel, instances, voices)
+
+
+def _shared(ports_by_lane: Sequence[Sequence[Hashable]]) -> set[int]:
+    by_port = zip(*ports_by_lane, strict=True)
+    return {port for port, wired in enumerate(by_port) if len(set(wired)) == 1}
+
+
+def _check_memory(stages: list[Stage]) -> None:
+    needed = 4 * sum(sum(s.kernel.lines) * s.kernel.lanes * s.unit_count for s in stages)
+    if needed > MOST_DELAY_BYTES:
+        message = (
+            f"its delays need {needed >> 20} MB, over the limit of {MOST_DELAY_BYTES >> 20} MB"
+        )
+        hint = "Shorten 'longest', or move the delays out of polyphonic groups"
+        raise SidemanError("too_large", message, hint)

@@ -1,0 +1,130 @@
+"""Traces some of a patch's nodes into one graph, with numbered ports to the rest."""
+
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import TypeVar
+
+from ..dsl import Signal, State, amplitude, clamp, exp2, maximum
+from ..dsl.graph import Graph, Operation, Rate
+from ..native import F32
+from ..patch.model import Drive, LiveInput, Node, NoteSignal, Output, Parameter, Patch, Wire
+from .plan import Buffer, Control, Input, LiveChannel, Presence, Seed, VoiceField
+
+Port = TypeVar("Port", bound=Hashable)
+
+
+@dataclass
+class Trace:
+    """Nothing in `graph` names a node or a value, so like groups give equal graphs."""
+
+    nodes: list[Node]
+    graph: Graph
+    controls: list[Control]
+    inputs: list[Input]
+    outputs: list[Buffer]
+
+
+def trace(nodes: list[Node], wanted: Collection[str], patch: Patch, rate: int) -> Trace:
+    """`wanted` are the nodes whose sound is read from outside."""
+    return _Tracer(nodes, patch, rate).run(wanted)
+
+
+def _number(ports: dict[Port, int], port: Port) -> int:
+    return ports.setdefault(port, len(ports))
+
+
+class _Tracer:
+    def __init__(self, nodes: list[Node], patch: Patch, rate: int) -> None:
+        self._nodes, self._patch = nodes, patch
+        self._node = nodes[0]
+        self._graph = Graph(rate, lambda: self._control(Seed(self._node.path), Rate.STEPPED))
+        self._controls: dict[Control, int] = {}
+        self._inputs: dict[Input, int] = {}
+        self._sounds: dict[str, Signal] = {}
+        self._late: dict[str, State] = {}
+
+    def run(self, wanted: Collection[str]) -> Trace:
+        with self._graph.tracing():
+            # The runtime finds each voice's peak in the first row of state.
+            peak = State() if self._node.voices else None
+            for node in self._nodes:
+                self._node = node
+                self._sounds[node.path] = self._sound(node)
+            for path, state in self._late.items():
+                state.set(self._sounds[path])
+            sounds = {path: sound for path, sound in self._sounds.items() if path in wanted}
+            if peak is not None:
+                peak.set(
+                    maximum(reduce(maximum, (abs(s).fold("max") for s in sounds.values())), peak)
+                )
+                fade = self._control(VoiceField("fade"), Rate.GLIDING)
+                sounds = {path: sound * fade for path, sound in sounds.items()}
+            outputs = [
+                Buffer(path, c) for path, sound in sounds.items() for c in range(sound.width)
+            ]
+            self._graph.outputs = [sounds[path][channel].index for path, channel in outputs]
+        return Trace(self._nodes, self._graph, [*self._controls], [*self._inputs], outputs)
+
+    def _sound(self, node: Node) -> Signal:
+        arguments: dict[str, Signal | float] = dict(node.settings)
+        for name, wires in node.inputs.items():
+            port = node.type.inputs[name]
+            total = reduce(add, map(self._wire, wires))
+            width = port.channels or total.width
+            arguments[port.argument] = total.mono() if width == 1 else total.widen(width)
+        arguments |= {name: self._drive(drive) for name, drive in node.drives.items()}
+        sound = node.type.function(**arguments).widen(node.channels)
+        is_free_running = node.type.category == "source" and not node.voices
+        return sound * self._control(Presence(), Rate.GLIDING) if is_free_running else sound
+
+    def _drive(self, drive: Drive) -> Signal:
+        value, source = self._wire(drive.base).mono(), drive.base.source
+        for modulation in sorted(drive.modulations, key=lambda each: each.multiplies):
+            signal, depth = self._wire(modulation.wire).mono(), self._parameter(modulation.depth)
+            if modulation.multiplies:
+                value *= exp2(depth / 12 * signal)
+            else:
+                value += depth * signal
+        is_in_range = isinstance(source, Parameter) and source.domain == drive.domain
+        if is_in_range and not drive.modulations:
+            return value
+        return clamp(value, float(drive.domain.low), float(drive.domain.high))
+
+    def _wire(self, wire: Wire) -> Signal:
+        match wire.source:
+            case Parameter() as parameter:
+                signal = self._parameter(parameter)
+            case NoteSignal("freq"):
+                signal = 440 * exp2((self._control(VoiceField("pitch"), Rate.STEPPED) - 69) / 12)
+            case NoteSignal(name):
+                signal = self._control(VoiceField(name), Rate.STEPPED)
+            case LiveInput():
+                numbers = range(self._patch.input_width) if wire.channel is None else [wire.channel]
+                signal = self._input([LiveChannel(number) for number in numbers])
+                signal *= self._control(Presence(), Rate.GLIDING)
+            case Output(path):
+                signal = self._output(path)
+                signal = signal if wire.channel is None else signal.widen(2)[wire.channel]
+        return signal * amplitude(self._drive(wire.send)) if wire.send else signal
+
+    def _output(self, path: str) -> Signal:
+        width = self._patch.nodes[path].channels
+        if path in self._node.late:
+            if path not in self._late:
+                self._late[path] = State(width)
+            return self._late[path]
+        if path in self._sounds:
+            return self._sounds[path]
+        return self._input([Buffer(path, channel) for channel in range(width)])
+
+    def _parameter(self, parameter: Parameter) -> Signal:
+        return self._control(parameter, Rate.GLIDING if parameter.smooth else Rate.STEPPED)
+
+    def _control(self, control: Control, rate: Rate) -> Signal:
+        return Signal(Operation("control", (), _number(self._controls, control), F32, 1, rate))
+
+    def _input(self, channels: list[Input]) -> Signal:
+        ports = tuple(_number(self._inputs, channel) for channel in channels)
+        return Signal(Operation("input", (), ports, F32, len(ports), Rate.AUDIO))

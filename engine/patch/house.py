@@ -1,0 +1,20 @@
+"""The engine's own parameters, which every patch can map and no patch can replace."""
+
+from ..values.domain import DEFAULT_SMOOTHING, DEFAULT_TEMPO, TEMPO, Domain, Kind, fader
+from ..values.paths import ENGINE, Directory
+from ..values.units import Quantity
+from .model import Parameter, Surface
+
+HOUSE = {
+    name: Parameter(f"/{ENGINE}/{name}", domain, Quantity(value), smooth, help)
+    for name, domain, value, smooth, help in [
+        ("master", fader(12.0), 0.0, DEFAULT_SMOOTHING, "Level of everything, before the limiter."),
+        ("tempo", TEMPO, DEFAULT_TEMPO, 0.0, "Quarter notes a minute."),
+        ("transport", Domain(kind=Kind.TOGGLE), 0.0, 0.0, "Turning it on starts the first bar."),
+    ]
+}
+
+
+def directory(surface: Surface) -> Directory[Parameter]:
+    own = {parameter.path: parameter for parameter in HOUSE.values()}
+    return Directory(surface.name, surface.parameters | own)

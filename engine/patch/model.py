@@ -1,0 +1,224 @@
+"""A patch once its names are resolved: a flat graph, and what controllers need to know of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ..dsl.declare import NodeType
+from ..values.domain import Domain
+from ..values.errors import Problem, SidemanError
+from ..values.units import Metre, Quantity
+from .report import Place
+
+
+@dataclass(eq=False)
+class Parameter:
+    path: str
+    domain: Domain
+    value: Quantity  # As the file gives it.
+    smooth: float
+    help: str = ""
+    is_control: bool = False
+    words: tuple[str, ...] = ()
+    driven_by: str = ""  # The signal that stands in for its value, if any.
+
+    def require_free(self) -> "Parameter":
+        if self.driven_by:
+            message = f"{self.path} is driven by {self.driven_by}, so it has no value of its own"
+            raise SidemanError("driven_parameter", message, "Change what drives it instead")
+        return self
+
+
+@dataclass(frozen=True)
+class Output:
+    """The sound of the node at `path`."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class LiveInput:
+    pass
+
+
+@dataclass(frozen=True)
+class NoteSignal:
+    name: str
+
+
+Source: TypeAlias = Output | Parameter | LiveInput | NoteSignal
+
+
+@dataclass
+class Wire:
+    source: Source
+    channel: int | None = None  # One channel of it, counted from 0.
+    send: "Drive | None" = None
+
+    @property
+    def name(self) -> str:
+        if isinstance(self.source, NoteSignal):
+            return f"note.{self.source.name}"
+        whole = "input" if isinstance(self.source, LiveInput) else self.source.path
+        return whole if self.channel is None else f"{whole}.{self.channel + 1}"
+
+
+@dataclass
+class Modulation:
+    wire: Wire
+    depth: Parameter
+    multiplies: bool
+
+
+@dataclass
+class Drive:
+    """What moves one parameter of a node."""
+
+    base: Wire
+    domain: Domain
+    modulations: list[Modulation] = field(default_factory=list)
+
+    def wires(self) -> Iterator[Wire]:
+        yield self.base
+        yield from (modulation.wire for modulation in self.modulations)
+
+
+@dataclass(frozen=True)
+class Note:
+    key: int
+    velocity: float
+    channel: int = 1
+    device: str | None = ""  # None for a MIDI file, which stands in for any device.
+
+
+@dataclass(frozen=True)
+class NoteFilter:
+    device: str = ""
+    channels: tuple[int, ...] = ()
+    keys: tuple[int, int] = (0, 127)
+    velocities: tuple[float, float] = (0.0, 1.0)
+    transpose: float = 0.0
+    bend: float | None = None
+
+    def passes(self, note: Note) -> bool:
+        return (
+            is_from(self.device, self.channels, note.device, note.channel)
+            and self.keys[0] <= note.key <= self.keys[1]
+            and self.velocities[0] <= note.velocity <= self.velocities[1]
+        )
+
+
+def is_from(wanted: str, channels: tuple[int, ...], device: str | None, channel: int) -> bool:
+    is_device = device is None or wanted.lower() in device.lower()
+    return is_device and (not channels or channel in channels)
+
+
+@dataclass(eq=False)
+class Voices:
+    """A polyphonic group. A note must pass its own filter, and those of the groups around it."""
+
+    path: str
+    count: int
+    filters: tuple[NoteFilter, ...]
+
+    @property
+    def transpose(self) -> float:
+        return sum(each.transpose for each in self.filters)
+
+    @property
+    def bend_range(self) -> float:
+        return next((each.bend for each in reversed(self.filters) if each.bend is not None), 2.0)
+
+
+@dataclass(eq=False)
+class Node:
+    path: str
+    type: NodeType
+    place: Place
+    voices: Voices | None
+    inputs: dict[str, list[Wire]] = field(default_factory=dict)
+    drives: dict[str, Drive] = field(default_factory=dict)
+    settings: dict[str, float] = field(default_factory=dict)
+    channels: int = 1
+    late: set[str] = field(default_factory=set)  # Nodes that it hears one sample late, in a cycle.
+
+    def wires(self) -> Iterator[Wire]:
+        for wires in self.inputs.values():
+            for wire in wires:
+                yield wire
+                yield from wire.send.wires() if wire.send else ()
+        for drive in self.drives.values():
+            yield from drive.wires()
+
+    def reads(self) -> list[str]:
+        return [wire.source.path for wire in self.wires() if isinstance(wire.source, Output)]
+
+    def summary(self, root: str) -> str:
+        """Its type and what feeds it, with paths that leave out `root`."""
+        feeds = [
+            f"{port}: {' + '.join(wire.name.removeprefix(root) for wire in wires)}"
+            for port, wires in self.inputs.items()
+        ]
+        if self.voices and self.voices.path == self.path:
+            feeds.insert(0, f"voices: {self.voices.count}")
+        return ", ".join([self.type.name, *feeds])
+
+
+@dataclass(frozen=True)
+class Bus:
+    name: str
+    node: str
+    channels: tuple[int, ...]  # Counted from 0.
+
+    def channels_on(self, outputs: int) -> tuple[int, ...]:
+        """None if the device lacks one. Only a patch's plain `out` narrows to fit."""
+        if not self.name:
+            return self.channels[:outputs]
+        return self.channels if max(self.channels) < outputs else ()
+
+
+@dataclass(frozen=True)
+class Knob:
+    """A MIDI controller that moves a parameter between `ends`."""
+
+    cc: int
+    device: str
+    channels: tuple[int, ...]
+    path: str
+    ends: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Alias:
+    """An OSC address that takes `span` onto a parameter between `ends`."""
+
+    address: str
+    span: tuple[float, float]
+    path: str
+    ends: tuple[float, float]
+
+
+@dataclass
+class Surface:
+    """A patch as performers and controllers see it."""
+
+    name: str
+    description: str = ""
+    tempo: float | None = None
+    metre: Metre = field(default_factory=Metre)
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+    voices: list[Voices] = field(default_factory=list)
+    buses: list[Bus] = field(default_factory=list)
+    knobs: list[Knob] = field(default_factory=list)
+    aliases: list[Alias] = field(default_factory=list)
+    flow: dict[str, str] = field(default_factory=dict)  # A line about each node, by path.
+    inputs: set[int | None] = field(default_factory=set)  # The live channels that it reads.
+    warnings: list[Problem] = field(default_factory=list)
+
+
+@dataclass
+class Patch:
+    surface: Surface
+    nodes: dict[str, Node]  # Those that are heard, each after the nodes that it reads on time.
+    groups: list[str]  # Each after the group that holds it.
+    input_width: int

@@ -1,0 +1,41 @@
+"""The change feed: what the audio thread applied, when, and for whom."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+
+@dataclass(frozen=True)
+class Change:
+    number: int
+    seconds: float  # On the audio clock.
+    source: str
+    path: str
+    display: str
+
+
+class Feed:
+    """Keeps the latest change to each path, so a flood costs a reader nothing."""
+
+    def __init__(self) -> None:
+        self.latest = 0
+        self._by_path: dict[str, Change] = {}
+        self._sources: dict[str, int] = {}
+        self._names: list[str] = []
+
+    def source_id(self, source: str) -> int:
+        if source not in self._sources:
+            self._sources[source] = len(self._names)
+            self._names.append(source)
+        return self._sources[source]
+
+    def add(self, seconds: float, source_id: int, path: str, display: str) -> None:
+        self.latest += 1
+        self._by_path.pop(path, None)
+        self._by_path[path] = Change(self.latest, seconds, self._names[source_id], path, display)
+
+    def since(self, number: int) -> list[Change]:
+        newest_first = reversed(self._by_path.values())
+        return list(takewhile(lambda change: change.number > number, newest_first))[::-1]
+
+    def clear(self) -> None:
+        self._by_path.clear()

@@ -1,0 +1,131 @@
+"""Notes: which groups hear them, and the pedals and wheels of whoever plays them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+
+from ..patch.model import Note, Voices
+from ..runtime.events import Action
+from ..runtime.machine import Machine
+from ..runtime.store import RESERVED_FOR_NOTE_OFFS, Fields
+from ..values.errors import SidemanError, listed
+from ..values.paths import Directory
+from ..values.units import key_name
+from .loader import LoadedProgram
+from .timing import Timing
+
+
+@dataclass
+class Player:
+    """One channel of one device."""
+
+    id: int
+    bend: float = 0.0
+    is_pedal_down: bool = False
+    sounding: dict[tuple[int, str], int] = field(default_factory=dict)  # Tags, by key and group.
+    pedalled: set[tuple[int, str]] = field(default_factory=set)
+
+
+class Notes:
+    def __init__(self, machine: Machine) -> None:
+        self._store, self._rate = machine.store, machine.format.rate
+        self._tags = count(1)
+        self._players: dict[tuple[str | None, int], Player] = defaultdict(
+            lambda: Player(next(self._tags))
+        )
+        self.follow(None)
+
+    def follow(self, program: LoadedProgram | None) -> None:
+        self._program = program
+        groups = {group.path: group for group in program.surface.voices} if program else {}
+        self._groups = Directory(
+            program.surface.name if program else "", groups, "polyphonic group"
+        )
+
+    def player(self, device: str | None, channel: int) -> Player:
+        return self._players[device, channel]
+
+    def players(self, device: str | None) -> list[Player]:
+        return [player for (name, _), player in self._players.items() if name == device]
+
+    def hearing(self, note: Note, to: str = "", *, endings: bool = False) -> list[Voices]:
+        """A group that is named hears the note whatever its filter says."""
+        if to:
+            return self._groups.find_all(to, endings=endings)
+        groups = self._groups.items.values()
+        return [group for group in groups if all(each.passes(note) for each in group.filters)]
+
+    def require_hearing(self, note: Note, to: str = "", *, endings: bool = False) -> list[Voices]:
+        if groups := self.hearing(note, to, endings=endings):
+            return groups
+        hint = f"Name a group: {listed(self._groups.items)}"
+        if not self._groups.items:
+            hint = "Notes need a patch with a group that has 'voices'"
+        raise SidemanError("no_voices", f"no group hears {key_name(note.key)}", hint)
+
+    def play(self, notes: dict[Note, list[Voices]], source_id: int, timing: Timing) -> None:
+        """Notes that end by themselves."""
+        timed = timing.fields(self._rate)
+        batch = [
+            event | timed
+            for note, groups in notes.items()
+            for event in self._starts(note, groups, next(self._tags), source_id)
+        ]
+        self._store.post(batch)
+
+    def press(self, note: Note, groups: list[Voices], source_id: int, to: str = "") -> None:
+        """A note that sounds until `lift` is called with the same key and `to`."""
+        player = self.player(note.device, note.channel)
+        if sum(len(each.sounding) for each in self._players.values()) >= RESERVED_FOR_NOTE_OFFS:
+            raise SidemanError("busy", "too many keys are down", "Release some, or use panic")
+        tag = player.sounding.get((note.key, to)) or next(self._tags)
+        self._store.post(self._starts(note, groups, tag, source_id))
+        player.sounding[note.key, to] = tag
+        player.pedalled.discard((note.key, to))
+
+    def _starts(self, note: Note, groups: list[Voices], tag: int, source_id: int) -> list[Fields]:
+        player, program = self.player(note.device, note.channel), self._program
+        return [
+            {
+                "action": Action.NOTE_ON,
+                "source": source_id,
+                "program": program.address,
+                "pool": program.pools[group.path],
+                "key": note.key + group.transpose,
+                "value": note.velocity,
+                "note": tag,
+                "player": player.id,
+                "bend": player.bend,
+            }
+            for group in groups
+            if program
+        ]
+
+    def lift(self, player: Player, key: int, to: str = "") -> None:
+        if (key, to) in player.sounding:
+            player.pedalled.add((key, to))
+            self.pedal(player, player.is_pedal_down)
+
+    def lift_all(self, player: Player) -> None:
+        player.pedalled.update(player.sounding)
+        self.pedal(player, player.is_pedal_down)
+
+    def pedal(self, player: Player, is_down: bool) -> None:
+        player.is_pedal_down = is_down
+        if not is_down and player.pedalled:
+            tags = [player.sounding.pop(key) for key in player.pedalled]
+            player.pedalled.clear()
+            self._store.post([{"action": Action.NOTE_OFF, "note": tag} for tag in tags])
+
+    def bend(self, player: Player, amount: float) -> None:
+        player.bend = amount
+        self._store.post([{"action": Action.BEND, "player": player.id, "value": amount}])
+
+    def hush(self, player: Player) -> None:
+        self._store.post([{"action": Action.HUSH, "player": player.id}])
+        player.sounding.clear()
+        player.pedalled.clear()
+
+    def forget_keys(self) -> None:
+        """After a panic, so that a stuck pedal or wheel does not spoil the next note."""
+        self._players.clear()

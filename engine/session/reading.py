@@ -1,0 +1,111 @@
+"""Handlers for the commands that only look."""
+
+from ..commands.table import Caller, Reply
+from ..patch.model import Parameter
+from ..patch.source import bundled
+from ..values.paths import is_within
+from .session import Session
+
+MOST_DESCRIBED = 150
+
+
+def get(session: Session, caller: Caller, paths: list[str] | None = None) -> Reply:
+    with session.lock:
+        parameters = session.parameters
+        found = [each for path in paths or [""] for each in parameters.readable(path, endings=True)]
+        return {"values": [parameters.reading(each) for each in dict.fromkeys(found)]}
+
+
+def describe(session: Session, caller: Caller, path: str = "") -> Reply:
+    with session.lock:
+        surface = session.parameters.surface
+        found = session.parameters.paths.find_all(path, endings=True)
+        shown = found[:MOST_DESCRIBED]
+        flow = [
+            (node, line)
+            for node, line in surface.flow.items()
+            if not path or any(is_within(each.path, node) for each in shown)
+        ]
+        reply: Reply = {
+            "patch": surface.name or None,
+            "description": surface.description,
+            "metre": str(surface.metre),
+            "flow": dict(flow[:MOST_DESCRIBED]),
+            "parameters": [_described(session, each, with_help=bool(path)) for each in shown],
+            "midi": [f"CC {knob.cc}: {knob.path}" for knob in surface.knobs],
+            "osc": [f"{alias.address}: {alias.path}" for alias in surface.aliases],
+            "bundled": list(bundled()),
+            "warnings": patch_warnings(session),
+        }
+    if len(found) > len(shown):
+        reply["more"] = f"{len(found) - len(shown)} parameters are left out: describe one group"
+    return reply
+
+
+def _described(session: Session, parameter: Parameter, *, with_help: bool) -> Reply:
+    if parameter.driven_by:
+        return {"path": parameter.path, "driven_by": parameter.driven_by}
+    described: Reply = {
+        "path": parameter.path,
+        "display": session.parameters.reading(parameter)["display"],
+        "range": parameter.domain.display_range(),
+    }
+    if parameter.help and (with_help or parameter.is_control):
+        described["help"] = parameter.help
+    return described | ({"words": list(parameter.words)} if parameter.words else {})
+
+
+def status(session: Session, caller: Caller) -> Reply:
+    machine, monitor = session.machine, session.machine.monitor
+    outputs_db, inputs_db = monitor.peaks_db()
+    with session.lock:
+        reply: Reply = {
+            "patch": session.parameters.surface.name or None,
+            "file": session.source.file if session.source else None,
+            "rate": machine.format.rate,
+            "block": machine.format.block,
+            "tempo": session.parameters.tempo,
+            "voices": session.programs.playing.voices_sounding() if session.programs.playing else 0,
+            "ringing": len(session.programs.ringing),
+            "warnings": patch_warnings(session),
+        }
+    reply |= {name: monitor.count(name) for name in ("blocks", "xruns", "late_blocks", "blowups")}
+    reply |= {
+        "dropped_events": session.dropped_events + monitor.count("lost_reports"),
+        "load": round(float(monitor.counters["load"][0]), 4),
+        "slowest_load": round(float(monitor.counters["slowest"][0]), 4),
+        "peak_db": max(outputs_db),
+        "output_db": outputs_db,
+        "input_db": inputs_db,
+        "limiting": monitor.is_limiting(),
+    }
+    for part in session.status_parts:
+        extra = part()
+        reply |= extra | {"warnings": reply["warnings"] + extra.get("warnings", [])}
+    return reply
+
+
+def changes(session: Session, caller: Caller, since: int = 0) -> Reply:
+    with session.lock:
+        return {
+            "latest": session.feed.latest,
+            "changes": list(map(vars, session.feed.since(since))),
+        }
+
+
+def patch_warnings(session: Session) -> list[str]:
+    """What the patch says of itself, and what it wants that this device lacks."""
+    surface, format_ = session.parameters.surface, session.machine.format
+    warnings = [str(problem) for problem in surface.warnings]
+    for bus in surface.buses:
+        if not bus.channels_on(format_.outputs):
+            lack = f"the device has {format_.outputs} outputs"
+            warnings.append(
+                f"Bus '{bus.name}' is silent: it needs {max(bus.channels) + 1}, and {lack}"
+            )
+    if surface.inputs and not format_.inputs:
+        how = "the user can name one with --input NAME, or with 'input:' in rig.yaml"
+        warnings.append(f"Live input is muted until there is an input device: {how}")
+    elif missing := [n + 1 for n in surface.inputs if n is not None and n >= format_.inputs]:
+        warnings.append(f"input.{max(missing)} is silent: the device has {format_.inputs} inputs")
+    return warnings

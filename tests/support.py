@@ -1,0 +1,125 @@
+"""What the tests and benchmarks share: a session with no device, and ways to measure sound."""
+
+import atexit
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from sideman.engine.commands.table import Caller, unwrap
+from sideman.engine.compiler.build import LocalCompiler
+from sideman.engine.compiler.cache import ObjectCache
+from sideman.engine.native.jit import host_target
+from sideman.engine.patch.source import PatchSource
+from sideman.engine.runtime.machine import Format, Machine
+from sideman.engine.session.session import Session
+from sideman.engine.values.folders import Folders
+from sideman.tools.commands import TABLE
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "tests" / "examples"
+RATE = 48_000
+
+CACHE = Path(tempfile.mkdtemp(prefix="sideman-cache-"))
+atexit.register(shutil.rmtree, CACHE, ignore_errors=True)
+COMPILER = LocalCompiler.for_host(CACHE)
+RUNTIME = COMPILER.runtime()
+
+
+def example(name):
+    return (EXAMPLES / f"{name}.yaml").read_text()
+
+
+def source(text, folder="."):
+    data = text if isinstance(text, bytes) else text.encode()
+    return PatchSource(data, None, Folders(str(folder)))
+
+
+class Rig:
+    """The real session and callback, driven by `advance`. Raw audio has no limiter or latency."""
+
+    def __init__(self, patch=None, *, folder=".", lanes=None, raw=False, **format_):
+        target = replace(host_target(), lanes=lanes or host_target().lanes)
+        compiler = LocalCompiler(ObjectCache(CACHE, target))
+        self.format = Format(is_raw=raw, **format_)
+        self.session = Session(Machine(RUNTIME, self.format), compiler)
+        if patch:
+            text = source(patch, folder)
+            self.plan = compiler.plan(text, self.format.rate, self.format.input_width)
+            self.session.start(self.plan, text, "test", fade_in=False)
+
+    def call(self, command, **arguments):
+        return TABLE[command].run(arguments, self.session, Caller("test"))
+
+    def do(self, command, **arguments):
+        return unwrap(self.call(command, **arguments))
+
+    def set(self, path, value, **timing):
+        return self.do("set", values={path: value}, **timing)["values"][0]
+
+    def get(self, path):
+        return self.do("get", paths=[path])["values"][0]
+
+    def frames(self, count, audio_in=None):
+        return self.session.advance(count, audio_in)
+
+    def seconds(self, seconds):
+        """The first channel."""
+        return self.frames(round(seconds * self.format.rate))[:, 0]
+
+    def through(self, signal):
+        """Every output channel, for an input of frames or of frames by channels."""
+        return self.frames(len(signal), np.asarray(signal, np.float32).reshape(len(signal), -1))
+
+
+def effect(node, inputs=1, **format_):
+    """One node on the live input, raw."""
+    patch = f"nodes:\n  fx: {{in: input, {node}}}\nout: fx"
+    return Rig(patch, raw=True, inputs=inputs, **format_)
+
+
+def db(amplitude):
+    return 20 * np.log10(np.maximum(amplitude, 1e-20))
+
+
+def peak(audio):
+    return float(np.abs(audio).max())
+
+
+def rms(audio):
+    return float(np.sqrt(np.mean(np.square(audio, dtype=float))))
+
+
+def tone(hertz, seconds=1.0, rate=RATE):
+    return np.sin(2 * np.pi * hertz * np.arange(round(seconds * rate)) / rate)
+
+
+def spectrum(audio, rate=RATE):
+    """Frequencies and amplitudes, under a window whose side lobes are 150 dB down."""
+    window = np.kaiser(len(audio), 20)
+    return np.fft.rfftfreq(len(audio), 1 / rate), abs(
+        np.fft.rfft(audio * window)
+    ) * 2 / window.sum()
+
+
+def level_at(audio, hertz, rate=RATE):
+    window = np.hanning(len(audio))
+    turning = np.exp(-2j * np.pi * hertz * np.arange(len(audio)) / rate)
+    return abs(np.sum(audio * window * turning)) * 2 / window.sum()
+
+
+def pitch(audio, rate=RATE):
+    """Of the strongest partial."""
+    size = 16 * len(audio)
+    return np.argmax(abs(np.fft.rfft(audio * np.hanning(len(audio)), size))) * rate / size
+
+
+def largest_step(audio):
+    return peak(np.diff(audio))
+
+
+def sine_step(hertz, amplitude=1.0, rate=RATE):
+    """The largest step between two samples of a clean sine."""
+    return 2 * np.pi * hertz / rate * amplitude

@@ -1,0 +1,86 @@
+"""The whole command table: the engine's live commands, and those that run in the caller."""
+
+from dataclasses import replace
+
+from ..engine.commands.table import Argument, Command, Shape, Where, join
+from ..engine.session.commands import COMMANDS as LIVE
+
+_PORTS = (0, 65_535)
+_PATCH = Argument("patch", Shape.TEXT, "A YAML file or a bundled name.", positional=True)
+_RATE = Argument("rate", Shape.WHOLE, "Sample rate in Hz.", limits=(8000, 192_000))
+_BLOCK = Argument("block", Shape.WHOLE, "Frames a callback (128).", limits=(1, 65_536))
+
+# The settings of a rig. rig.yaml gives their defaults.
+RIG = (
+    Argument("device", Shape.TEXT, "Part of an audio device's name, or null.", metavar="NAME"),
+    Argument("input", Shape.TEXT, "The input device. Live input needs one.", metavar="NAME"),
+    _RATE,
+    _BLOCK,
+    Argument("osc_port", Shape.WHOLE, "Where OSC listens (5510).", limits=_PORTS, metavar="N"),
+    Argument("osc_out_port", Shape.WHOLE, "Where replies go (5511).", limits=_PORTS, metavar="N"),
+    Argument("osc_error_port", Shape.WHOLE, "Where errors go (5512).", limits=_PORTS, metavar="N"),
+    Argument("midi", Shape.LIST, "Part of a MIDI input's name. All by default.", metavar="NAME"),
+    Argument("midi_out", Shape.LIST, "A MIDI output that is told of changes.", metavar="NAME"),
+    Argument("lan", Shape.FLAG, "Open OSC to the network."),
+    Argument("lan_from", Shape.LIST, "Open OSC to this host only.", metavar="HOST"),
+    Argument("allow", Shape.LIST, "A folder that Claude may load patches from.", metavar="DIR"),
+    Argument("linger", Shape.WHOLE, "Seconds to play on with no client (60).", metavar="S"),
+)
+
+_OWN = [
+    Command(
+        "play",
+        "Play a patch live. Ctrl-C fades out.",
+        f"{__package__}.play:play",
+        Where.CALLER,
+        (_PATCH, *RIG),
+    ),
+    Command(
+        "render",
+        "Render a patch to an audio file, through the same code that plays it.",
+        f"{__package__}.render:render",
+        Where.CALLER,
+        (
+            replace(_PATCH, required=True),
+            Argument("output", Shape.TEXT, "The file to write.", required=True, short="-o"),
+            Argument("seconds", Shape.VALUE, "Length. By default 5, or the input's and its tail."),
+            Argument("input", Shape.TEXT, "An audio file for the patch's input.", metavar="FILE"),
+            Argument("midi_file", Shape.TEXT, "A MIDI file to play.", metavar="FILE"),
+            Argument("note", Shape.LIST, "A note to hold throughout."),
+            Argument("set", Shape.SETTINGS, "A value to start with."),
+            _RATE,
+            _BLOCK,
+            Argument("raw", Shape.FLAG, "No limiter, and the patch's own channel count."),
+            Argument("overwrite", Shape.FLAG, "Replace the output file if it exists."),
+        ),
+        example="keys -o chord.wav --note C3 --note G3 --seconds 2",
+    ),
+    Command(
+        "check",
+        "List every error in a patch, without a device.",
+        f"{__package__}.check:check",
+        Where.CALLER,
+        (replace(_PATCH, required=True),),
+    ),
+    Command(
+        "devices",
+        "List audio devices and MIDI ports.",
+        f"{__package__}.doctor:devices",
+        Where.CALLER,
+    ),
+    Command(
+        "doctor",
+        "Say what is missing, and how to get it.",
+        f"{__package__}.doctor:doctor",
+        Where.CALLER,
+    ),
+    Command(
+        "mcp serve",
+        "Serve MCP on standard input and output. Starts an engine on first need.",
+        f"{__package__}.mcp_serve:serve",
+        Where.CALLER,
+        (_PATCH, *RIG),
+    ),
+]
+
+TABLE = join(_OWN, LIVE)

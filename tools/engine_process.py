@@ -1,0 +1,128 @@
+"""The engine process: the runtime, the session, OSC and MIDI, and nothing slow."""
+
+import gc
+import json
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any
+
+from ..engine.commands.table import Reply, enveloped
+from ..engine.compiler.worker import Worker
+from ..engine.values.errors import SidemanError
+from .launch import LOCK
+
+SWITCH_SECONDS = 0.0005  # How long one busy thread can keep a controller waiting.
+TEND_SECONDS = 0.01
+FADE_SECONDS = 0.4
+LINGER_SECONDS = 60
+
+
+class Engine:
+    def __init__(self, home: Path, parts: ExitStack) -> None:
+        self._home, self._parts = home, parts
+        self._ending = threading.Event()
+        self._farewell: Reply | None = None
+
+    def start(self, flags: dict[str, Any]) -> Reply:
+        keep = self._parts.enter_context
+        worker = keep(closing(Worker(self._home / "cache")))
+        # The rest loads while the worker does, on another core.
+        self._take_the_lock()
+        from ..bridges.midi.bridge import MidiBridge
+        from ..bridges.osc.bridge import ERROR_PORT, OUT_PORT, OscBridge
+        from ..engine.runtime import devices
+        from ..engine.runtime.machine import Format, Machine
+        from ..engine.session.server import Server
+        from ..engine.session.session import Session
+        from .commands import TABLE
+        from .rig import read_defaults
+
+        self._rig = rig = read_defaults(self._home) | flags
+        block = rig.get("block", Format.block)
+        choice = devices.choose(rig.get("device"), rig.get("input"), rig.get("rate"), block)
+        machine = Machine(worker.runtime(), choice.format, shared=True)
+        self._parts.callback(machine.monitor.unlink)
+        self._session = session = Session(machine, worker)
+        osc = OscBridge(
+            session,
+            rig.get("osc_port"),
+            rig.get("osc_out_port", OUT_PORT),
+            rig.get("osc_error_port", ERROR_PORT),
+            lan=rig.get("lan", False),
+            senders=rig.get("lan_from", ()),
+        )
+        keep(closing(osc))
+        midi = keep(closing(MidiBridge(session, rig.get("midi", ()), rig.get("midi_out", ()))))
+        driver = keep(closing(devices.Driver(choice, machine)))
+        session.status_parts = [driver.status, osc.status, midi.status, self._status]
+        session.allowed_folders = tuple(rig.get("allow", ()))
+        session.end = self._end
+        self._server = keep(closing(Server(session, TABLE, self._home, rig)))
+        gc.freeze()  # Or every full collection would walk the libraries, with the GIL held.
+        return {}
+
+    def _take_the_lock(self) -> None:
+        from filelock import FileLock, Timeout
+
+        try:
+            self._parts.enter_context(FileLock(self._home / LOCK, timeout=0))
+        except Timeout:
+            raise SidemanError("already_running", "another engine is starting or ending") from None
+
+    def _status(self) -> Reply:
+        return {"pid": os.getpid(), "monitor": self._session.machine.monitor.name}
+
+    def _end(self) -> Reply:
+        from ..engine.session import unsaved
+
+        with self._session.lock:
+            if self._farewell is None:
+                try:
+                    saved = unsaved.save(self._session, self._home / "unsaved")
+                    self._farewell = {"saved": saved and str(saved)}
+                except OSError as error:
+                    self._farewell = {"warnings": [f"Live changes were not saved: {error}"]}
+        self._ending.set()
+        return self._farewell
+
+    def run(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: self._ending.set())
+        linger = max(1, self._rig.get("linger", LINGER_SECONDS))
+        while not self._ending.is_set() and self._server.seconds_alone() < linger:
+            time.sleep(TEND_SECONDS)
+            try:
+                self._session.tend()
+            except Exception:
+                logging.getLogger(__name__).exception("housekeeping failed")
+        self._end()
+        self._server.close()
+        with suppress(SidemanError):
+            self._session.fade_out(FADE_SECONDS)
+        format_ = self._session.machine.format
+        time.sleep(FADE_SECONDS + 0.1 + 3 * format_.block / format_.rate)
+
+
+def main(home: Path, flags: dict[str, Any]) -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
+    # Only the greeting may reach the launcher's pipe, whatever a library prints.
+    launcher = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    with ExitStack() as parts:
+        engine = Engine(home, parts)
+        greeting = enveloped("play", lambda: engine.start(flags))
+        with suppress(OSError), launcher:
+            print(json.dumps(greeting), file=launcher)
+        if greeting["ok"]:
+            engine.run()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), json.loads(sys.argv[2]))

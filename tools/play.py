@@ -1,0 +1,89 @@
+"""`sideman play`: starts or takes over the engine, and shows what it is doing."""
+
+import signal
+import sys
+import time
+from contextlib import closing
+from typing import Any
+
+from ..engine.commands.channel import Door
+from ..engine.commands.client import Client
+from ..engine.commands.table import Caller, Reply
+from ..engine.values.errors import ENGINE_FAULT, SidemanError
+from .home import home
+from .launch import absolute_folders, ensure_engine, wait_for_end
+from .plain_view import PlainView
+from .printing import Output
+
+FIRST_PATCH = "aurora"
+REFRESH_SECONDS = 0.05
+
+
+def play(caller: Caller, output: Output, patch: str = "", **flags: Any) -> Reply:
+    if "allow" in flags:
+        flags["allow"] = absolute_folders(flags["allow"])
+    stops: list[int] = []
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _: stops.append(number))
+
+    client = Client(home(), caller)
+    is_new = ensure_engine(client, home(), flags)
+    rig = client.claim()["rig"]
+    if not is_new and any(rig.get(name) != value for name, value in flags.items()):
+        patch, is_new = _replace_engine(client, caller, output, patch, rig, flags), True
+    try:
+        if patch or not client.ask("status")["patch"]:
+            client.ask("load", patch=patch or FIRST_PATCH)
+    except SidemanError:
+        if is_new:
+            _quit(client)
+        raise
+
+    _watch(client, output, stops)
+    farewell = _quit(client)
+    output.is_done = output.as_json
+    return farewell
+
+
+def _replace_engine(
+    client: Client, caller: Caller, output: Output, patch: str, rig: Reply, flags: Reply
+) -> str:
+    """Restarts with new settings, once they look sound. Returns the patch to go on with."""
+    from ..engine.runtime import devices
+    from .check import check
+
+    if patch:
+        check(caller, output, patch)
+    if flags.get("device", devices.NULL) not in (devices.NULL, rig.get("device")):
+        devices.choose(flags["device"], flags.get("input"), None, 1)
+    playing = client.ask("status")["file"]
+    saved = _quit(client).get("saved")
+    ensure_engine(client, home(), flags)
+    client.claim()
+    return patch or saved or playing or ""
+
+
+def _watch(client: Client, output: Output, stops: list[int]) -> None:
+    """Returns when the user stops it, or when a client has told the engine to quit."""
+    view = PlainView(client, output)
+    if sys.stdout.isatty() and not output.as_json:
+        from .live_view import LiveView
+
+        view = LiveView(client, output)
+    with closing(view):
+        try:
+            view.open()
+            while not stops:
+                view.update()
+                time.sleep(REFRESH_SECONDS)
+        except SidemanError as error:
+            if Door.file(home()).exists():  # An engine that ends on purpose takes this with it.
+                message, hint = "the engine stopped unexpectedly", f"See {home() / 'engine.log'}"
+                raise SidemanError("engine_lost", message, hint, exit_code=ENGINE_FAULT) from error
+
+
+def _quit(client: Client) -> Reply:
+    reply = client.call("quit")
+    wait_for_end(home())
+    return {key: reply[key] for key in ("saved", "warnings") if key in reply}

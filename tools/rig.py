@@ -1,0 +1,38 @@
+"""A rig's settings: its flags, over the defaults in rig.yaml."""
+
+from pathlib import Path
+from typing import Any
+
+from ..engine.commands.table import Argument, Shape
+from ..engine.patch import document
+from ..engine.patch.document import Table, Tree
+from ..engine.patch.fields import Fields, items_of, text_of
+from ..engine.patch.report import Report
+from ..engine.values.units import parse_whole
+from .commands import RIG
+
+FORMAT = 1
+
+
+def read_defaults(home: Path) -> dict[str, Any]:
+    file, report = home / "rig.yaml", Report("invalid_rig")
+    if not file.is_file():
+        return {}
+    tree = document.parse(file.read_bytes(), str(file), report)
+    for key, _ in tree.entries if isinstance(tree, Table) else ():
+        key.text = key.text.replace("-", "_")
+    fields = Fields(tree, "rig.yaml", ["format", *(flag.name for flag in RIG)], report)
+    fields.value("format", lambda text: parse_whole(text, 1, FORMAT), FORMAT)
+
+    def read(flag: Argument) -> Any:
+        def coerce(tree: Tree) -> Any:
+            is_list = flag.shape is Shape.LIST
+            return flag.coerce(list(map(text_of, items_of(tree))) if is_list else text_of(tree))
+
+        return fields.tree(flag.name, coerce, None)
+
+    defaults = {flag.name: read(flag) for flag in RIG if flag.name in fields}
+    report.stop_if_failed()
+    if "allow" in defaults:
+        defaults["allow"] = [str(home / Path(name).expanduser()) for name in defaults["allow"]]
+    return defaults
