@@ -10,7 +10,8 @@ from ..patch.source import PatchSource
 from ..runtime.callback import runtime_module
 from ..values.errors import SidemanError
 from .cache import ObjectCache, key_of
-from .emit import Emitter, Lanes
+from .emit import unit_module
+from .layout import Lanes, Layout
 from .partition import partition
 from .plan import Instance, Kernel, Plan, Seed, Stage, VoiceField
 from .trace import Trace
@@ -43,25 +44,29 @@ class LocalCompiler:
     def _stage(self, traces: list[Trace], listings: dict[str, str]) -> Stage:
         target, graph, voices = self.cache.target, traces[0].graph, traces[0].nodes[0].voices
         wanted = 2 * voices.count if voices else len(traces)
+        # Two registers side by side hide each other's latency, if there is work to fill both.
+        is_crowded = (voices.count if voices else wanted) > target.lanes
         per_voice = {
             port
             for port, control in enumerate(traces[0].controls)
             if voices and isinstance(control, VoiceField | Seed)
         }
         lanes = Lanes(
-            count=min(target.lanes, 1 << (wanted - 1).bit_length()),
+            count=min(target.lanes * (2 if is_crowded else 1), 1 << (wanted - 1).bit_length()),
             shared_controls=_shared([each.controls for each in traces]) - per_voice,
             shared_inputs=_shared([each.inputs for each in traces]),
+            input_count=len(traces[0].inputs),
             are_summed=voices is not None,
         )
-        emitter = Emitter(graph, lanes)
-        ir = str(emitter.module(target))
+        layout = Layout(graph, lanes)
+        ir = str(unit_module(layout, target))
         listings[key := key_of(ir, target)] = ir
         kernel = Kernel(
             key,
             lanes.count,
-            emitter.state_rows,
-            emitter.coefficient_rows,
+            layout.state_rows,
+            layout.coefficient_rows,
+            layout.scratch_rows,
             lines=[line.length * line.width for line in graph.lines],
             longest_line=max((line.length for line in graph.lines), default=0),
         )

@@ -1,16 +1,14 @@
 """Emits a graph as two native functions.
 
 `prepare` does the work that depends only on parameters, and runs only when one has moved.
-`process` is the sample loop. A signal of W channels on L lanes is one vector of W * L floats,
-channel by channel, so choosing channels moves whole registers.
+`process` runs the sample loops.
 """
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cache, partial
 
-from ..dsl.graph import Graph, Operation, Rate
+from ..dsl.graph import Operation, Rate
 from ..native import (
-    BOOL,
     F32,
     I32,
     Module,
@@ -23,8 +21,11 @@ from ..native import (
     loop,
     maths,
     select,
+    when,
 )
-from ..runtime.program import Span, Unit
+from ..runtime.program import TICK, Span, Unit
+from .layout import Layout
+from .passes import Pass
 
 _MATHS: dict[str, Callable[[Value], Value]] = {
     function.__name__: function
@@ -33,180 +34,169 @@ _MATHS: dict[str, Callable[[Value], Value]] = {
 _NOW, _NEXT = 0, 1
 
 
-@dataclass(frozen=True)
-class Lanes:
-    """How the lanes of a unit meet the world."""
-
-    count: int
-    shared_controls: Collection[int]  # Ports that are the same in every lane.
-    shared_inputs: Collection[int]
-    are_summed: bool
+def unit_module(layout: Layout, target: Target) -> Module:
+    module = Module(target)
+    module.export("prepare", partial(_prepare, layout), Unit, Span)
+    module.export("process", partial(_process, layout), Unit, Span)
+    return module
 
 
-class Emitter:
-    def __init__(self, graph: Graph, lanes: Lanes) -> None:
-        self._graph, self._lanes, self._operations = graph, lanes, graph.operations
-        written = [line.written for line in graph.lines if line.written is not None]
-        self._results = [*graph.outputs, *graph.updates.values(), *written]
-        self._in_loop = self._needed(self._results, through=(Rate.AUDIO, Rate.CONSTANT))
+def _compute(layout: Layout, operation: Operation, operands: list[Value]) -> Value:
+    lanes = range(layout.lanes.count)
+    match operation.name:
+        case "constant" if operation.width == 1:
+            return constant(operation.type, *operation.detail)
+        case "constant":
+            return constant(operation.type, *(n for n in operation.detail for _ in lanes))
+        case "pick":
+            order = [channel * len(lanes) + lane for channel in operation.detail for lane in lanes]
+            return layout.spread(operands[0]).shuffle(order)
+        case "convert":
+            return operands[0].to(operation.type)
+        case name if name in _MATHS:
+            return _MATHS[name](*operands)
+    result: Value = Value.apply(operation.name, *operands)
+    return result
 
-        self._state_row, self.state_rows = self._rows(graph.updates, lambda _: 1)
-        hoisted = [
-            i for i in self._in_loop if self._operations[i].rate in (Rate.STEPPED, Rate.GLIDING)
-        ]
-        self._coefficient_row, self.coefficient_rows = self._rows(
-            hoisted, lambda operation: 2 if operation.rate is Rate.GLIDING else 1
-        )
 
-    def module(self, target: Target) -> Module:
-        module = Module(target)
-        module.export("prepare", self._prepare, Unit)
-        module.export("process", self._process, Unit, Span)
-        return module
+def _prepare(layout: Layout, unit: Unit, span: Span) -> None:
+    operations, controls, coefficients = layout.graph.operations, unit.controls, unit.coefficients
 
-    def _needed(self, results: Iterable[int], through: Collection[Rate]) -> list[int]:
-        needed = set(results)
-        for index in reversed(range(len(self._operations))):
-            if index in needed and self._operations[index].rate in through:
-                needed.update(self._operations[index].operands)
-        return sorted(needed)
+    @cache
+    def value(index: int, end: int) -> Value:
+        operation = operations[index]
+        if end == _NEXT and operation.rate is not Rate.GLIDING:
+            return value(index, _NOW)
+        if operation.name != "control":
+            return _compute(layout, operation, [value(i, end) for i in operation.operands])
+        is_shared = operation.detail in layout.lanes.shared_controls
+        return join([slot[end] for slot in layout.ports(controls, operation.detail, is_shared)])
 
-    def _rows(
-        self, indices: Iterable[int], copies: Callable[[Operation], int]
-    ) -> tuple[dict[int, int], int]:
-        first_row, total = {}, 0
-        for index in indices:
-            first_row[index] = total
-            total += self._operations[index].width * copies(self._operations[index])
-        return first_row, total
+    for index, row in layout.coefficient_row.items():
+        now = value(index, _NOW)
+        if index in layout.tabulated:
+            layout.table(coefficients, index).vectors(TICK)[0] = span.line(now, value(index, _NEXT))
+            continue
+        layout.store(coefficients, row, index, now)
+        if operations[index].rate is Rate.GLIDING:
+            change = value(index, _NEXT) - now
+            layout.store(coefficients, row + operations[index].width, index, change)
 
-    def _cell(self, memory: Pointer, row: int, operation: Operation) -> Pointer:
-        element = F32 if operation.type.is_float else I32
-        lanes = self._lanes.count
-        return (memory + row * lanes).as_type(element.wide(operation.width * lanes))
 
-    def _prepare(self, unit: Unit) -> None:
-        """Gliding values are computed for both ends of the segment."""
-        now: dict[int, Value] = {}
-        next_: dict[int, Value] = {}
-        for index in self._needed(self._coefficient_row, through=list(Rate)):
-            operation = self._operations[index]
-            now[index] = next_[index] = self._prepared(unit, operation, now, _NOW)
-            if operation.rate is Rate.GLIDING:
-                next_[index] = self._prepared(unit, operation, next_, _NEXT)
-        coefficients = unit.coefficients
-        for index, row in self._coefficient_row.items():
-            operation = self._operations[index]
-            cell = self._cell(coefficients, row, operation)
-            # A condition is kept in the sign bit, which is where a vector blend looks for it.
-            cell[0] = select(now[index], -1, 0) if operation.type == BOOL else now[index]
-            if operation.rate is Rate.GLIDING:
-                cell[cell.element.lanes] = next_[index] - now[index]
+def _process(layout: Layout, unit: Unit, span: Span) -> None:
+    for each in layout.passes:
+        _SampleLoop(layout, each, unit, span).run()
 
-    def _prepared(self, unit: Unit, op: Operation, values: dict[int, Value], end: int) -> Value:
-        if op.name != "control":
-            return self._compute(op, values)
-        slots = self._ports(unit.controls, op.detail, op.detail in self._lanes.shared_controls)
-        return join([slot[end] for slot in slots]).to(F32.wide(self._lanes.count))
 
-    def _ports(self, table: Pointer, port: int, is_shared: bool) -> list[Pointer]:
-        lanes = range(1 if is_shared else self._lanes.count)
-        return [Pointer(table[port * self._lanes.count + lane], F32) for lane in lanes]
+class _SampleLoop:
+    """One pass over the span. Its state is in registers meanwhile."""
 
-    def _compute(self, operation: Operation, values: dict[int, Value]) -> Value:
-        lanes = range(self._lanes.count)
-        operands = [values[index] for index in operation.operands]
-        match operation.name:
-            case "constant":
-                return constant(operation.type, *(n for n in operation.detail for _ in lanes))
-            case "pick":
-                return operands[0].shuffle(
-                    [c * len(lanes) + i for c in operation.detail for i in lanes]
-                )
-            case "convert":
-                return operands[0].to(operation.type)
-            case name if name in _MATHS:
-                return _MATHS[name](*operands)
-        result: Value = Value.apply(operation.name, *operands)
-        return result
-
-    def _process(self, unit: Unit, span: Span) -> None:
-        graph, lanes = self._graph, self._lanes
-        input_count = 1 + max(
-            (port for op in self._operations if op.name == "input" for port in op.detail),
-            default=-1,
-        )
-        inputs = [
-            self._ports(unit.buffers, i, i in lanes.shared_inputs) for i in range(input_count)
-        ]
-        outputs = [
-            self._ports(unit.buffers, input_count + i, lanes.are_summed)
-            for i in range(len(graph.outputs))
-        ]
-        lines = [Pointer(unit.lines[number], F32) for number in range(len(graph.lines))]
-        cells = {
-            index: self._cell(unit.cells, row, self._operations[index])
-            for index, row in self._state_row.items()
+    def __init__(self, layout: Layout, pass_: Pass, unit: Unit, span: Span) -> None:
+        self._layout, self._pass, self._span = layout, pass_, span
+        self._graph, lanes = layout.graph, layout.lanes
+        self._cells, self._coefficients, self._scratch = unit.cells, unit.coefficients, unit.scratch
+        own = {index: layout.graph.operations[index] for index in pass_.operations}
+        self._inputs = {
+            index: [layout.ports(unit.buffers, p, p in lanes.shared_inputs) for p in each.detail]
+            for index, each in own.items()
+            if each.name == "input"
         }
-        states = {index: Variable(cell[0]) for index, cell in cells.items()}
-        coefficients, tick_frame = unit.coefficients, span.tick_frame
-        progress_at = span.progress()
+        self._outputs = [
+            (index, layout.ports(unit.buffers, port, lanes.are_summed))
+            for port, index in enumerate(layout.graph.outputs, lanes.input_count)
+            if index in own
+        ]
+        tapped = dict.fromkeys(each.detail for each in own.values() if each.name == "tap")
+        self._lines = {number: Pointer(unit.lines[number], F32) for number in tapped}
+        self._states = {
+            index: Variable(layout.load(self._cells, row, index))
+            for index, row in layout.state_row.items()
+            if index in own
+        }
+        self._known: dict[int, Value] = {}
 
-        for position in loop(span.stop, start=span.first):
-            frame = tick_frame + position.to(I32)
-            progress = progress_at(position.to(I32))
-            values: dict[int, Value] = {}
-            for index in self._in_loop:
-                operation = self._operations[index]
-                if index in self._coefficient_row:
-                    values[index] = self._coefficient(coefficients, index, progress)
-                elif index in states:
-                    values[index] = states[index].get()
-                elif operation.name == "input":
-                    values[index] = self._read(
-                        [inputs[port] for port in operation.detail], position
-                    )
-                elif operation.name == "tap":
-                    then = frame - values[operation.operands[0]]
-                    values[index] = self._tap(lines[operation.detail], operation, then)
-                else:
-                    values[index] = self._compute(operation, values)
+    def run(self) -> None:
+        tick_frame = self._span.tick_frame
+        for position in loop(self._span.stop, start=self._span.first):
+            self._position, self._frame = position, tick_frame + position.to(I32)
+            self._sample()
+        for index, state in self._states.items():
+            self._layout.store(self._cells, self._layout.state_row[index], index, state)
 
-            for memory, line in zip(lines, graph.lines, strict=True):
-                if line.written is not None:
-                    width = line.width * lanes.count
-                    memory.vectors(width)[(frame & (line.length - 1)) * width] = values[
-                        line.written
-                    ]
-            for index, update in graph.updates.items():
-                states[index].set(values[update])
-            for buffers, index in zip(outputs, graph.outputs, strict=True):
-                self._write(buffers, position, values[index])
+    def _sample(self) -> None:
+        layout, pass_, value = self._layout, self._pass, self._value
+        # Every read comes before any write, because a write may reuse the same memory.
+        for index in (*pass_.loads, *pass_.operations):
+            value(index)
+        for index, state in self._states.items():
+            state.set(value(self._graph.updates[index]))
+        for number in pass_.lines:
+            if (line := self._graph.lines[number]).written is not None:
+                width = line.width * layout.lanes.count
+                start = (self._frame & (line.length - 1)) * width
+                self._lines[number].vectors(width)[start] = value(line.written)
+        for index, row in pass_.stores.items():
+            layout.store(self._scratch, self._carried(index, row), index, value(index))
+        for index, buffers in self._outputs:
+            self._write(buffers, layout.spread(value(index)))
 
-        for index, cell in cells.items():
-            cell[0] = states[index]
+    def _carried(self, index: int, row: int) -> Value:
+        return self._position * self._graph.operations[index].width + row * TICK
 
-    def _coefficient(self, coefficients: Pointer, index: int, progress: Value) -> Value:
-        operation = self._operations[index]
-        cell = self._cell(coefficients, self._coefficient_row[index], operation)
+    def _value(self, index: int) -> Value:
+        if index not in self._known:
+            self._known[index] = self._work_out(index, self._graph.operations[index])
+        return self._known[index]
+
+    def _work_out(self, index: int, operation: Operation) -> Value:
+        layout, loads = self._layout, self._pass.loads
+        if index in layout.coefficient_row:
+            return self._coefficient(index, operation)
+        if index in loads:
+            return layout.load(self._scratch, self._carried(index, loads[index]), index)
+        if index in self._states:
+            return self._states[index].get()
+        if index in self._inputs:
+            return self._read(self._inputs[index])
+        if operation.name == "rarely":
+            return self._rarely(operation.detail, *map(self._value, operation.operands[:2]))
+        operands = list(map(self._value, operation.operands))
+        if operation.name == "tap":
+            return self._tap(operation, self._frame - operands[0])
+        return _compute(layout, operation, operands)
+
+    def _coefficient(self, index: int, operation: Operation) -> Value:
+        layout, coefficients = self._layout, self._coefficients
+        if index in layout.tabulated:
+            return layout.table(coefficients, index)[self._position]
+        row = layout.coefficient_row[index]
+        value = layout.load(coefficients, row, index)
         if operation.rate is Rate.GLIDING:
-            return cell[0] + cell[cell.element.lanes] * progress
-        return cell[0] < 0 if operation.type == BOOL else cell[0]
+            change = layout.load(coefficients, row + operation.width, index)
+            return value + change * self._span.progress[self._position]
+        return value
 
-    def _read(self, channels: list[list[Pointer]], position: Value) -> Value:
-        lanes = range(self._lanes.count)
-        samples = [[buffer[position] for buffer in buffers] for buffers in channels]
+    def _rarely(self, work: int, condition: Value, usual: Value) -> Value:
+        result, outside = Variable(self._layout.spread(usual)), dict(self._known)
+        with when(condition.any()):
+            result.set(select(condition, self._value(work), usual))
+        self._known = outside  # What the branch computed does not exist beyond it.
+        return result.get()
+
+    def _read(self, channels: list[list[Pointer]]) -> Value:
+        lanes = range(self._layout.lanes.count)
+        samples = [[buffer[self._position] for buffer in buffers] for buffers in channels]
         return join([channel[lane % len(channel)] for channel in samples for lane in lanes])
 
-    def _write(self, buffers: list[Pointer], position: Value, value: Value) -> None:
-        if self._lanes.are_summed:
-            buffers[0][position] += value.reduce("add")
+    def _write(self, buffers: list[Pointer], value: Value) -> None:
+        if self._layout.lanes.are_summed:
+            buffers[0][self._position] += value.reduce("add")
             return
         for lane, buffer in enumerate(buffers):
-            buffer[position] = value.shuffle([lane])
+            buffer[self._position] = value.shuffle([lane])
 
-    def _tap(self, memory: Pointer, operation: Operation, frames: Value) -> Value:
-        width = operation.width * self._lanes.count
+    def _tap(self, operation: Operation, frames: Value) -> Value:
+        memory, width = self._lines[operation.detail], operation.width * self._layout.lanes.count
         starts = (frames & (self._graph.lines[operation.detail].length - 1)) * width
         if frames.type.lanes == 1:
             return memory.vectors(width)[starts]

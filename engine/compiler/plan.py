@@ -52,6 +52,7 @@ class Kernel:
     lanes: int
     state_rows: int
     coefficient_rows: int
+    scratch_rows: int  # For each frame of a tick.
     lines: list[int]
     longest_line: int
 

@@ -56,9 +56,11 @@ class _Tracer:
                 state.set(self._sounds[path])
             sounds = {path: sound for path, sound in self._sounds.items() if path in wanted}
             if peak is not None:
-                peak.set(
-                    maximum(reduce(maximum, (abs(s).fold("max") for s in sounds.values())), peak)
-                )
+                loudest: Signal = peak
+                for sound in sounds.values():
+                    loudest = maximum(abs(sound).fold("max"), loudest)
+                peak.set(loudest)
+                self._graph.watched.append(peak.index)
                 fade = self._control(VoiceField("fade"), Rate.GLIDING)
                 sounds = {path: sound * fade for path, sound in sounds.items()}
             outputs = [

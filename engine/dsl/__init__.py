@@ -19,7 +19,7 @@ from .declare import (
     setting,
     toggle,
 )
-from .graph import Signal, constants, sample_rate, seed
+from .graph import Signal, constants, rarely, sample_rate, seed
 from .maths import amplitude, decibels, exp2, log2, sine, sqrt, stereo, tanh
 from .memory import DelayLine, State
 
@@ -50,6 +50,7 @@ __all__ = [
     "node",
     "param",
     "polynomial",
+    "rarely",
     "sample_rate",
     "seed",
     "select",

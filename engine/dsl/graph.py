@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from ..native.operators import COMPARISONS, Operators
+from ..native.operators import COMPARISONS, Operators, select
 from ..native.types import BOOL, F32, I32, Type, common
 
 
@@ -46,6 +46,7 @@ class Graph:
         self.updates: dict[int, int] = {}  # From each state to its value at the next sample.
         self.lines: list[Line] = []
         self.outputs: list[int] = []
+        self.watched: list[int] = []  # States that the runtime reads, though no output does.
         self._known: dict[Operation, int] = {}
 
     def add(self, operation: Operation) -> int:
@@ -83,6 +84,8 @@ class Signal(Operators["Signal"]):
         conditions, values = (operands[:1], operands[1:]) if name == "select" else ((), operands)
         type_ = _arithmetic_type(values)
         signals = [*conditions, *(as_signal(value, type_) for value in values)]
+        if name == "mul" and type_.is_float:
+            signals = _slow_factors_together(*signals)
         return derive(name, signals, BOOL if name in COMPARISONS else type_)
 
     def to_int(self) -> "Signal":
@@ -128,6 +131,21 @@ def derive(name: str, operands: list[Signal], type_: Type) -> Signal:
     return Signal(Operation(name, indices, None, type_, width, rate))
 
 
+def _slow_factors_together(*factors: Signal) -> list[Signal]:
+    """(audio * a) * b becomes audio * (a * b), which takes a multiplication out of the loop.
+
+    Two gliding factors stay apart, since their product does not move in a straight line.
+    """
+    slow, fast = sorted(factors, key=lambda factor: factor.rate)
+    operations = current.get().operations
+    product = operations[fast.index]
+    if product.name == "mul" and slow.rate < fast.rate == Rate.AUDIO:
+        inner, audio = (Signal(operations[index]) for index in product.operands)
+        if inner.rate < Rate.AUDIO and min(inner.rate, slow.rate) < Rate.GLIDING:
+            return [inner * slow, audio]
+    return [slow, fast]
+
+
 def _arithmetic_type(operands: Iterable[Signal | float]) -> Type:
     traced = [operand.type for operand in operands if isinstance(operand, Signal)]
     has_fraction = any(isinstance(operand, float) for operand in operands)
@@ -143,6 +161,28 @@ def as_signal(value: Signal | float, type_: Type = F32) -> Signal:
 def constants(*numbers: float, type_: Type = F32) -> Signal:
     """A signal with one number in each channel."""
     return Signal(Operation("constant", (), numbers, type_, len(numbers), Rate.CONSTANT))
+
+
+def rarely(condition: Signal, work: Callable[[], Signal], otherwise: Signal | float) -> Signal:
+    """Like `select`, but the work is skipped in each sample where no lane wants it."""
+    operations = current.get().operations
+    first = len(operations)
+    choice = select(condition, work(), otherwise)
+    if choice.rate is not Rate.AUDIO:
+        return choice
+    asked, result, usual = operations[choice.index].operands
+
+    # The compiler is shown only what the work reads, so it keeps the work itself in one piece.
+    inside, reads = {result}, set()
+    for index in range(result, -1, -1):
+        if index in inside:
+            operation = operations[index]
+            if index < first or operation.rate < Rate.AUDIO or operation.name in ("state", "tap"):
+                reads.add(index)
+            else:
+                inside.update(operation.operands)
+    operands = (asked, usual, *sorted(reads))
+    return Signal(Operation("rarely", operands, result, choice.type, choice.width, Rate.AUDIO))
 
 
 def sample_rate() -> int:

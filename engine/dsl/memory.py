@@ -4,6 +4,9 @@ from ..native.operators import clamp, minimum, select
 from ..native.types import F32, I32
 from .graph import Line, Operation, Rate, Signal, as_signal, current
 
+# Room for interpolation, and for a span to be written before any of it is read.
+_HEADROOM = 64
+
 
 class State(Signal):
     """A signal whose value is whatever it was `set` to one sample ago."""
@@ -27,7 +30,7 @@ class DelayLine:
     def __init__(self, longest: float, width: int = 1) -> None:
         lines = current.get().lines
         self._number, self._longest = len(lines), longest
-        self._line = Line(1 << (int(longest) + 3).bit_length(), width)
+        self._line = Line(1 << (int(longest) + _HEADROOM).bit_length(), width)
         lines.append(self._line)
         # What is older than the last reset reads as silence, so a reset need not clear megabytes.
         self._age = State(integer=True)

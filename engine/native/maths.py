@@ -16,6 +16,8 @@ from .value import Value, intrinsic
 
 _EXPONENT_BIAS = 127
 _MANTISSA_BITS = 23
+# Adding this rounds to a whole number, and leaves its biased exponent in the lowest bits.
+_ROUNDER = 1.5 * 2**_MANTISSA_BITS + _EXPONENT_BIAS
 _ROOT_HALF_BITS = 0x3F3504F3
 _SMALLEST = 1e-30
 OCTAVES_PER_DB = float(np.log2(10) / 20)
@@ -36,9 +38,9 @@ _SINE = _fit(lambda x2: np.sin(2 * np.pi * np.sqrt(x2)) / np.sqrt(x2), 0, 1 / 16
 def exp2(x: Value) -> Value:
     """Relative error under 4e-7, exact at whole numbers, saturating beyond 2 ** ±126."""
     x = clamp(x.to(F32), -126.0, 126.0)
-    exponent = (x + (_EXPONENT_BIAS + 0.5)).to(I32)
-    fraction = x - (exponent - _EXPONENT_BIAS).to(F32)
-    return polynomial(fraction, EXP2) * (exponent << _MANTISSA_BITS).reinterpret(F32)
+    rounded = x + _ROUNDER
+    power = (rounded.reinterpret(I32) << _MANTISSA_BITS).reinterpret(F32)
+    return power * polynomial(x - (rounded - _ROUNDER), EXP2)
 
 
 def log2(x: Value) -> Value:

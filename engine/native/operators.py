@@ -67,12 +67,12 @@ def maximum(value: Operators[Traced], limit: Traced | float) -> Traced:
 
 
 def clamp(value: Operators[Traced], low: Traced | float, high: Traced | float) -> Traced:
-    return minimum(maximum(value, low), high)
+    return value.apply("min", maximum(value, low), high)
 
 
 def polynomial(x: Operators[Traced], coefficients: Sequence[float]) -> Traced:
     """Horner's rule, constant term first."""
-    total = x * coefficients[-1] + coefficients[-2]
+    total: Traced = x * coefficients[-1] + coefficients[-2]
     for coefficient in reversed(coefficients[:-2]):
         total = total * x + coefficient
     return total

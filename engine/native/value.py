@@ -69,6 +69,12 @@ class Value(Operators["Value"]):
         text = f"shufflevector {source} {vector}, {source} poison, {constant(I32, *lanes)}"
         return emit(self.type.wide(len(lanes)), text)
 
+    def any(self) -> "Value":
+        """Whether a condition holds in any lane."""
+        if self.type.lanes == 1:
+            return self
+        return intrinsic(f"vector.reduce.or.{self.type.suffix}", BOOL, self)
+
     def reduce(self, operation: str) -> "Value":
         """Folds a power-of-two vector into a scalar, always in the same order."""
         value = self

@@ -8,10 +8,11 @@ from ..dsl import (
     Signal,
     State,
     amplitude,
-    minimum,
+    clamp,
     node,
     param,
     polynomial,
+    rarely,
     sample_rate,
     seed,
     select,
@@ -49,16 +50,21 @@ def saw(freq: Hz = FREQ, level: Decibels = LEVEL) -> Mono:
     """A sawtooth free of audible aliasing. Each edge is a polynomial band-limited step."""
     half_width, coefficients = step_design(sample_rate())
     cycles = cycles_per_sample(freq)
+    phase = phasor(cycles)
+
     step_widths_per_turn = (1 / half_width) / cycles
 
     def step(turns_from_edge: Signal) -> Signal:
-        u = minimum(turns_from_edge * step_widths_per_turn, 1.0)
+        u = clamp(turns_from_edge * step_widths_per_turn, -1.0, 1.0)
         return u * polynomial(1 - u * u, coefficients)
 
-    phase = phasor(cycles)
-    near = abs(phase)
-    after_edge = 2 * near - 1 - step(near) + step(1 - near)
-    return select(phase < 0, -after_edge, after_edge) * amplitude(level)
+    def with_far_edge() -> Signal:
+        side = select(phase < 0, -1.0, 1.0)
+        return wave - side - step(phase - side)
+
+    wave = 2 * phase - step(phase)
+    # Above 5 kHz or so, one edge's step runs into the next.
+    return rarely(step_widths_per_turn < 2, with_far_edge, otherwise=wave) * amplitude(level)
 
 
 @node("source")

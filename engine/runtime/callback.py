@@ -35,7 +35,7 @@ def callback(
     source: Pointer, sink: Pointer, frames: Value, _time: Value, flags: Value, core: Core
 ) -> Value:
     """Has PortAudio's signature. Audio is interleaved."""
-    began = core.host.cpu_seconds()
+    began = core.host.wall_seconds()
     with denormals_flushed():
         dispatch.drain(core)
         clock, done = core.clock, Variable(0)
@@ -46,7 +46,7 @@ def callback(
             _run_span(core, source + done * core.inputs, sink + done * core.outputs, length)
             clock.frame += length
             done.set(done + length)
-    _count_block(core, frames, flags, core.host.cpu_seconds() - began)
+    _count_block(core, frames, flags, _time_spent(core, began))
     return constant(I32, 0)
 
 
@@ -59,8 +59,9 @@ def _begin_segment(core: Core) -> None:
     clock.follow(ramps.value_at(core.tempo, clock.frame))
     clock.segment_end = ramps.next_end(core, dispatch.next_due(core, clock.frame - position + TICK))
     ramps.advance(core)
-    span.tick_frame, span.segment_first = clock.frame - position, position
-    span.per_frame = 1 / (clock.segment_end - clock.frame).to(F32)
+    span.tick_frame = clock.frame - position
+    per_frame = 1 / (clock.segment_end - clock.frame).to(F32)
+    span.progress.vectors(TICK)[0] = (tick_positions() - position.to(I32)) * per_frame
 
 
 def _run_span(core: Core, source: Pointer, sink: Pointer, length: Value) -> None:
@@ -93,6 +94,16 @@ def _tap(core: Core, number: Value, buffer: Pointer) -> None:
     ring = core.taps + (number * TAP_FRAMES + (core.span.tick_frame & (TAP_FRAMES - 1)))
     tick, in_span = ring.vectors(TICK), core.span.covers(tick_positions())
     tick[0] = select(in_span, buffer.vectors(TICK)[0], tick[0])
+
+
+def _time_spent(core: Core, began: Value) -> Value:
+    """The callback's own CPU time, near enough. That clock is slow to read, so it is read once.
+
+    The wall clock also counts being interrupted, and the CPU clock the driver between blocks.
+    """
+    elapsed, before = core.host.wall_seconds() - began, core.cpu_seconds
+    core.cpu_seconds = core.host.cpu_seconds()
+    return minimum(abs(core.cpu_seconds - before), elapsed)
 
 
 def _count_block(core: Core, frames: Value, flags: Value, spent: Value) -> None:

@@ -1,6 +1,6 @@
 """Everything that the audio thread owns. The callback gets a pointer to one `Core`."""
 
-from ..native import F32, I32, I64, Array, Field, Inline, Link, Points, Record
+from ..native import F32, F64, I32, I64, Array, Field, Inline, Link, Points, Record
 from ..native.host import Host
 from .clock import Clock
 from .events import PENDING_SIZE, Event, Ring
@@ -28,6 +28,7 @@ class Core(Record):
     is_raw = Field(I32)
     stop_clock = Field(I64)
     host = Inline(Host)
+    cpu_seconds = Field(F64)  # Of the audio thread, when the last block ended.
     clock = Inline(Clock)
     span = Inline(Span)
     counters = Link(lambda: Counters)

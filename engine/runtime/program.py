@@ -6,7 +6,6 @@ segment. A span is the part of a segment that lies in one callback. Only spans d
 size, and nothing that is heard depends on spans.
 """
 
-from collections.abc import Callable
 from enum import IntEnum
 
 from ..native import (
@@ -36,16 +35,14 @@ class Span(Record):
     tick_frame = Field(I32)  # The low bits of the tick's first frame, for delay lines.
     first = Field(I32)
     stop = Field(I32)
-    segment_first = Field(I32)
-    per_frame = Field(F32)  # One over the segment's length.
-
-    def progress(self) -> Callable[[Value], Value]:
-        """How far through the segment a position is. Its fields are read once, here."""
-        first, per_frame = self.segment_first, self.per_frame
-        return lambda position: (position - first).to(F32) * per_frame
+    progress = Array(F32, TICK)  # How far through the segment each position is.
 
     def covers(self, positions: Value) -> Value:
         return (positions >= self.first) & (positions < self.stop)
+
+    def line(self, now: Value, next_: Value) -> Value:
+        """From a value at the segment's start to one at its end, at every position of the tick."""
+        return now + (next_ - now) * self.progress.vectors(TICK)[0]
 
 
 def tick_positions(count: int = TICK) -> Value:
@@ -91,6 +88,7 @@ class Unit(Record):
     buffers = Points(POINTER)
     lines = Points(POINTER)
     coefficients = Points(F32)
+    scratch = Points(F32)  # Shared by all of a program's units.
     cells = Points(F32)  # State. In a unit of voices, the first row is each voice's recent peak.
     rows = Field(I32)
     lanes = Field(I32)

@@ -39,12 +39,12 @@ def run(core: Core, program: Program) -> None:
     for unit in program.units.each(program.unit_count):
         with when(unit.awake > 0):
             with when((program.stale & unit.bit) != 0):
-                call_pointer(unit.prepare, None, unit)
+                call_pointer(unit.prepare, None, unit, span)
             call_pointer(unit.process, None, unit, span)
     program.stale = 0
 
     in_span = span.covers(tick_positions())
-    level = ramps.across_tick(span, program.level.now, program.level.next)
+    level = span.line(program.level.now, program.level.next)
     for route in program.routes.each(program.route_count):
         sound = select(in_span, route.buffer.vectors(TICK)[0] * level * route.gain, 0.0)
         is_sane = abs(sound) < _BLOWN_UP

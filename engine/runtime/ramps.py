@@ -19,7 +19,7 @@ from ..native import (
 )
 from ..values.scales import Scale
 from .core import Core
-from .program import Motion, Program, Slot, Span, tick_positions
+from .program import Motion, Program, Slot
 
 
 def _on_scale(slot: Slot, convert: Callable[[Scale, Value, Any], Value], number: Value) -> Value:
@@ -108,8 +108,3 @@ def halt(core: Core) -> None:
 
 def forget(core: Core, program: Program) -> None:
     _keep_moving(core, lambda slot: slot.program.address != program.address)
-
-
-def across_tick(span: Span, now: Value, next_: Value) -> Value:
-    """The line between a segment's two values, at every position of the tick."""
-    return now + (next_ - now) * span.progress()(tick_positions())

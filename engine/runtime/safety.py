@@ -7,7 +7,6 @@ straight line to a value that is safe for it and for the half behind it.
 import numpy as np
 
 from ..native import F32, clamp, loop, maths, maximum, minimum, select, when
-from . import ramps
 from .core import Channel, Core
 from .program import TICK, tick_positions
 
@@ -22,8 +21,7 @@ _OVERSHOOT = 1.001  # Releasing toward more than 1 gets back to exactly 1.
 
 def protect(core: Core) -> None:
     span, master, curtain = core.span, core.master, core.curtain
-    level = ramps.across_tick(
-        span,
+    level = span.line(
         maths.amplitude(master.now) * curtain.now,
         maths.amplitude(master.next) * curtain.next,
     )

@@ -63,6 +63,8 @@ class LoadedProgram:
 
         self._buffers = self._lay_out_buffers(plan.stages)
         self._discard = address_of(self._floats(TICK))
+        widest = max(stage.kernel.scratch_rows * stage.kernel.lanes for stage in plan.stages)
+        self._scratch = address_of(self._floats(widest * TICK))
         self.pools: dict[str, int] = {}
         pools = self._link("pool", self._records(Pool, len(plan.surface.voices)))
         units = self._link("unit", self._records(Unit, sum(s.unit_count for s in plan.stages)))
@@ -158,6 +160,7 @@ class LoadedProgram:
             lines=self._table([address_of(self._floats(n * kernel.lanes)) for n in kernel.lines]),
             coefficients=address_of(self._floats(kernel.coefficient_rows * kernel.lanes)),
             cells=address_of(self._floats(kernel.state_rows * kernel.lanes)),
+            scratch=self._scratch,
             rows=kernel.state_rows,
             lanes=kernel.lanes,
             bit=unit["bit"][0],

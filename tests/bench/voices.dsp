@@ -1,5 +1,6 @@
 // The twin of voices.yaml: each stock node's algorithm, line for line.
 // design.lib is written by the benchmark from the nodes' own coefficients.
+// The saw works out both edges in every sample, which FAUST runs faster than skipping the far one.
 // The moving cutoff arrives as a ready-made input signal, so it costs FAUST nothing.
 import("design.lib");
 
@@ -49,18 +50,17 @@ with {
 tanh(given) = x * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + s * 28)))
 with { x = given : clamp(-4.97, 4.97); s = x * x; };
 
-knob(name, value) = nentry(name, value, -1000, 1000, 0.001);
-
-voice(number, cutoff) = tanh(filtered * amplitude(knob("drive", 6))) * (env : clamp(0, 1))
+// Every parameter is a live control here too.
+voice(number, cutoff) = tanh(filtered * amplitude(nentry("drive", 6, -99, 99, 0.001))) * (env : clamp(0, 1))
 with {
     gate = nentry("gate%number", 1, 0, 1, 1);
     freq = 440 * exp2((nentry("key%number", 60, 0, 127, 1) - 69) / 12);
-    detuned = freq * exp2(knob("depth", 0.09) / 12 * knob("detune", 1));
-    saws = saw(freq : clamp(1, 20000), knob("l1", -12)) + saw(detuned : clamp(1, 20000), knob("l2", -12));
-    sweep = adsr(gate, knob("a1", 0.005), knob("d1", 0.4), knob("s1", 0.2), knob("r1", 0.3));
-    env = adsr(gate, knob("a2", 0.005), knob("d2", 0.2), knob("s2", 0.7), knob("r2", 0.4));
-    swept = cutoff * exp2(knob("sweep", 24) / 12 * sweep) : clamp(20, 20000);
-    filtered = lowpass(swept, knob("q", 2), saws);
+    detuned = freq * exp2(nentry("depth", 0.09, -99, 99, 0.001) / 12 * nentry("detune", 1, -99, 99, 0.001));
+    saws = saw(freq : clamp(1, 20000), nentry("l1", -12, -99, 99, 0.001)) + saw(detuned : clamp(1, 20000), nentry("l2", -12, -99, 99, 0.001));
+    sweep = adsr(gate, nentry("a1", 0.005, -99, 99, 0.001), nentry("d1", 0.4, -99, 99, 0.001), nentry("s1", 0.2, -99, 99, 0.001), nentry("r1", 0.3, -99, 99, 0.001));
+    env = adsr(gate, nentry("a2", 0.005, -99, 99, 0.001), nentry("d2", 0.2, -99, 99, 0.001), nentry("s2", 0.7, -99, 99, 0.001), nentry("r2", 0.4, -99, 99, 0.001));
+    swept = cutoff * exp2(nentry("sweep", 24, -99, 99, 0.001) / 12 * sweep) : clamp(20, 20000);
+    filtered = lowpass(swept, nentry("q", 2, -99, 99, 0.001), saws);
 };
 
-process(cutoff) = sum(number, VOICES, voice(number, cutoff)) * amplitude(knob("gain", -30));
+process(cutoff) = sum(number, VOICES, voice(number, cutoff)) * amplitude(nentry("gain", -30, -99, 99, 0.001));

@@ -1,6 +1,5 @@
 """32 subtractive voices with the cutoff moving: Sideman against the same algorithm in FAUST."""
 
-import itertools
 import statistics
 import tempfile
 import time
@@ -13,15 +12,17 @@ from bench.twin import CUTOFFS, FIRST_KEY, FRAMES, HERE, RATE, VOICES, Twin
 from support import Rig
 
 BLOCK = 128
-ROUNDS = 9
-TWINS = [
-    Twin(*choice)
-    for choice in itertools.product(
-        ["g++", "clang++"],
-        ["-scal", "-vec", "-vec -lv 1 -vs 16", "-vec -lv 1 -vs 128"],
-        [1, VOICES],
-    )
+PIECE = 75 * BLOCK
+ROUNDS = 15
+# As one program, the -vec builds take minutes each and run slower than any of these.
+FORMS = [
+    ("-scal", 1),
+    ("-scal", VOICES),
+    ("-vec", 1),
+    ("-vec -lv 1 -vs 16", 1),
+    ("-vec -vs 128", 1),
 ]
+TWINS = [Twin(compiler, *form) for compiler in ("g++", "clang++") for form in FORMS]
 
 
 def run_sideman(block=BLOCK):
@@ -29,8 +30,10 @@ def run_sideman(block=BLOCK):
     rig = Rig((HERE / "voices.yaml").read_text(), block=block)
     rig.do("note", notes=list(range(FIRST_KEY, FIRST_KEY + VOICES)), duration=10)
     rig.do("set", values={"cutoff": CUTOFFS[1]}, over=FRAMES / RATE)
+    audio = np.ones((FRAMES, 2), np.float32)  # Touched beforehand, as the twin's is.
     began = time.thread_time()
-    audio = rig.session.machine.advance(FRAMES)
+    for piece in np.split(audio, FRAMES // PIECE):
+        piece[:] = rig.session.machine.advance(PIECE)
     seconds = time.thread_time() - began
     assert rig.do("status")["voices"] == VOICES
     return seconds, audio[rig.session.machine.format.latency :, 0]
