@@ -6,16 +6,20 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import mido
 import numpy as np
 
+from sideman.bridges.midi import translate
 from sideman.engine.commands.table import Caller, unwrap
 from sideman.engine.compiler.build import LocalCompiler
 from sideman.engine.compiler.cache import ObjectCache
 from sideman.engine.native.jit import host_target
+from sideman.engine.nodes import NODE_TYPES
 from sideman.engine.patch.source import PatchSource
 from sideman.engine.runtime.machine import Format, Machine
 from sideman.engine.session.session import Session
 from sideman.engine.values.folders import Folders
+from sideman.engine.values.units import Quantity
 from sideman.tools.commands import TABLE
 
 ROOT = Path(__file__).parents[1]
@@ -123,3 +127,45 @@ def largest_step(audio):
 def sine_step(hertz, amplitude=1.0, rate=RATE):
     """The largest step between two samples of a clean sine."""
     return 2 * np.pi * hertz / rate * amplitude
+
+
+def every_way(name):
+    """A node type alone, on the lanes of like groups and in voices, and all of it modulated."""
+    node_type = NODE_TYPES[name]
+    fields = [f"type: {name}", *(f"{port}: hiss" for port in node_type.inputs)]
+    driven = list(fields)
+    for key, declared in node_type.parameters.items():
+        domain = declared.domain
+        if key == "gate":
+            fields, driven = [*fields, "gate: wobble"], [*driven, "gate: wobble"]
+        elif domain.continuous:
+            depth = domain.display(Quantity((domain.high - domain.low) / 20))
+            driven.append(f"{key}: {{mod: {{wobble: {depth}}}}}")
+
+    def group(fields, more=""):
+        return f"{{nodes: {{it: {{{', '.join(fields)}}}}}, out: it{more}}}"
+
+    return f"""
+        name: test
+        nodes:
+          hiss: {{type: noise, level: -12dB}}
+          wobble: {{type: lfo, rate: 23Hz}}
+          alone: {{{", ".join(fields)}}}
+          first: {group(driven)}
+          second: {group(driven)}
+          third: {group(driven)}
+          voices: {group(fields, ", voices: 9")}
+        out: [alone, first, second, third, voices]
+    """
+
+
+def midi(rig, kind, device="keys", **fields):
+    translate.handle(rig.session, mido.Message(kind, **fields), device)
+
+
+def key_down(rig, key, velocity=100, **fields):
+    midi(rig, "note_on", note=key, velocity=velocity, **fields)
+
+
+def key_up(rig, key, **fields):
+    midi(rig, "note_off", note=key, **fields)

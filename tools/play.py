@@ -58,9 +58,11 @@ def _replace_engine(
     if flags.get("device", devices.NULL) not in (devices.NULL, rig.get("device")):
         devices.choose(flags["device"], flags.get("input"), None, 1)
     playing = client.ask("status")["file"]
+    master = client.ask("get", paths=["master"])["values"][0]["value"]
     saved = _quit(client).get("saved")
     ensure_engine(client, home(), flags)
     client.claim()
+    client.ask("set", values={"master": master})  # Or the sound could come back far louder.
     return patch or saved or playing or ""
 
 

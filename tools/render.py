@@ -72,6 +72,8 @@ def render(
     if not keeps_tail:
         length = Timing.parse(seconds or USUAL_SECONDS, None, plan.surface.metre, "seconds").length
         frames = round(length.at(session.parameters.tempo) * rate)
+        if not frames:
+            raise SidemanError("bad_value", "seconds: there would be nothing to render")
     warnings = [str(problem) for problem in plan.surface.warnings]
     if plan.surface.inputs and not take:
         warnings.append("The patch reads 'input', which is silent without --input FILE")

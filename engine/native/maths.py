@@ -39,8 +39,9 @@ def exp2(x: Value) -> Value:
     """Relative error under 4e-7, exact at whole numbers, saturating beyond 2 ** ±126."""
     x = clamp(x.to(F32), -126.0, 126.0)
     rounded = x + _ROUNDER
+    fraction = x - (rounded - _ROUNDER)
     power = (rounded.reinterpret(I32) << _MANTISSA_BITS).reinterpret(F32)
-    return power * polynomial(x - (rounded - _ROUNDER), EXP2)
+    return polynomial(fraction, EXP2) * power
 
 
 def log2(x: Value) -> Value:

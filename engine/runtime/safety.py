@@ -6,7 +6,7 @@ straight line to a value that is safe for it and for the half behind it.
 
 import numpy as np
 
-from ..native import F32, clamp, loop, maths, maximum, minimum, select, when
+from ..native import F32, Value, clamp, loop, maths, maximum, minimum, select, when
 from .core import Channel, Core
 from .program import TICK, tick_positions
 
@@ -32,7 +32,7 @@ def protect(core: Core) -> None:
         for half in loop(2):
             start = half * _HALF
             with when((span.first <= start) & (start < span.stop)):
-                _plan(core)
+                _plan(core, core.clock.frame - span.first + start)
             with when((span.first < start + _HALF) & (start < span.stop)):
                 steps = tick_positions(_HALF)
                 in_span = span.covers(steps + start.to(steps.type.scalar))
@@ -44,24 +44,24 @@ def protect(core: Core) -> None:
                     mix[start] = clamp(limited, -CEILING, CEILING)
 
 
-def _plan(core: Core) -> None:
+def _plan(core: Core, frame: Value) -> None:
     for channel in core.channels.each(core.outputs):
         channel.bus_peak = 0
     for channel in core.channels.each(core.outputs):
         bus = core.channels[channel.limiter]
         bus.bus_peak = maximum(abs(channel.ahead.vectors(TICK)[0]).reduce("max"), bus.bus_peak)
     for channel in core.channels.each(core.outputs):
-        _plan_gain(core, channel)
+        _plan_gain(core, channel, frame)
 
 
-def _plan_gain(core: Core, channel: Channel) -> None:
+def _plan_gain(core: Core, channel: Channel, frame: Value) -> None:
     clock, gain = core.clock, channel.gain_to
     peak = core.channels[channel.limiter].bus_peak
     channel.gain_from = gain
     with when((peak > CEILING) | (gain < 1)):
         safe = minimum(CEILING / peak, 1.0)
         with when((safe < 1) & (safe < gain * 1.01)):
-            channel.hold_until = clock.frame + clock.frames(HOLD_SECONDS)
-            core.counters.limited_at = clock.frame
-        speed = select(clock.frame < channel.hold_until, 0.0, _HALF / RELEASE_SECONDS / clock.rate)
+            channel.hold_until = frame + clock.frames(HOLD_SECONDS)
+            core.counters.limited_at = frame
+        speed = select(frame < channel.hold_until, 0.0, _HALF / RELEASE_SECONDS / clock.rate)
         channel.gain_to = minimum(gain + (_OVERSHOOT - gain) * speed, safe)

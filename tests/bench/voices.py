@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from bench.twin import CUTOFFS, FIRST_KEY, FRAMES, HERE, RATE, VOICES, Twin
 
+from bench.twin import CUTOFFS, FIRST_KEY, FRAMES, HERE, RATE, VOICES, Twin
 from support import Rig
 
 BLOCK = 128
@@ -61,7 +61,3 @@ def main():
         print(f"  {name:46}{cost[name]:7.1f} ns/frame{gap}")
     best_peer = min(cost[str(twin)] for twin in TWINS)
     print(f"Sideman is {best_peer / cost['Sideman']:.2f}x FAUST's best build")
-
-
-if __name__ == "__main__":
-    main()

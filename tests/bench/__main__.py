@@ -1,0 +1,12 @@
+"""Runs the benchmarks that are named, or all of them."""
+
+import importlib
+import os
+import sys
+
+os.environ["JACK_NO_START_SERVER"] = "1"
+
+for name in sys.argv[1:] or ["voices", "startup", "control", "live"]:
+    benchmark = importlib.import_module(f"bench.{name}")
+    print(f"\n{benchmark.__doc__}")
+    benchmark.main()
