@@ -1,6 +1,7 @@
 """Starting an engine process, and waiting for one to end."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -59,6 +60,7 @@ def _launch(home: Path, flags: dict[str, Any]) -> None:
             stdout=subprocess.PIPE,
             stderr=log,
             cwd=home,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # Its idle threads spin, unused.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

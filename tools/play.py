@@ -87,5 +87,6 @@ def _watch(client: Client, output: Output, stops: list[int]) -> None:
 
 def _quit(client: Client) -> Reply:
     reply = client.call("quit")
+    client.close()
     wait_for_end(home())
     return {key: reply[key] for key in ("saved", "warnings") if key in reply}

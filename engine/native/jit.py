@@ -11,8 +11,8 @@ from .target import Target
 LLVM_VERSION = ".".join(map(str, llvm.llvm_version_info))
 SPEED_LEVEL = 2
 
-llvm.initialize_all_targets()
-llvm.initialize_all_asmprinters()
+llvm.initialize_native_target()
+llvm.initialize_native_asmprinter()
 
 
 @cache
@@ -23,6 +23,9 @@ def host_target() -> Target:
 
 
 def _machine(target: Target) -> Any:
+    if target.triple != host_target().triple:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
     family = llvm.Target.from_triple(target.triple)
     return family.create_target_machine(cpu=target.cpu, features=target.features, jit=True)
 

@@ -17,7 +17,7 @@ from .value import Value, intrinsic
 _EXPONENT_BIAS = 127
 _MANTISSA_BITS = 23
 # Adding this rounds to a whole number, and leaves its biased exponent in the lowest bits.
-_ROUNDER = 1.5 * 2**_MANTISSA_BITS + _EXPONENT_BIAS
+_ROUNDER = 1.5 * (1 << _MANTISSA_BITS) + _EXPONENT_BIAS
 _ROOT_HALF_BITS = 0x3F3504F3
 _SMALLEST = 1e-30
 OCTAVES_PER_DB = float(np.log2(10) / 20)

@@ -14,6 +14,8 @@ from ..values.errors import SidemanError, quoted
 from ..values.folders import Folders
 from .session import Session
 
+HANG_UP_SECONDS = 0.1
+
 
 class Server:
     """A thread for each client. `rig` is what the owner is told when it claims the engine."""
@@ -24,6 +26,7 @@ class Server:
         self._clients: set[Connection] = set()
         self._owner: Connection | None = None
         self._last_left = time.monotonic()
+        self._is_open = True
         # Its socket is in a private folder with a short name, however long the home's is.
         self._listener = Listener(backlog=64)
         self._door = channel.Door(str(self._listener.address), secrets.token_hex())
@@ -35,7 +38,9 @@ class Server:
             return 0.0 if self._clients else time.monotonic() - self._last_left
 
     def close(self) -> None:
+        """Hangs up on its clients too, so that none mistakes a fading engine for a running one."""
         channel.Door.file(self._home).unlink(missing_ok=True)
+        self._is_open = False
         self._listener.close()
 
     def _accept(self) -> None:
@@ -52,8 +57,9 @@ class Server:
             with self._lock:
                 self._clients.add(client)
             try:
-                while True:
-                    channel.send(client, self._answer(client, channel.receive(client)))
+                while self._is_open:
+                    if client.poll(HANG_UP_SECONDS):
+                        channel.send(client, self._answer(client, channel.receive(client)))
             finally:
                 with self._lock:
                     self._clients.remove(client)

@@ -1,5 +1,7 @@
 """From `sideman play synth.yaml` on JACK to the first sound, and the memory of all processes."""
 
+import os
+import pty
 import statistics
 import time
 
@@ -16,17 +18,18 @@ ROUNDS = 5
 def start(home):
     """The patch is silent until it gets a note, so one is played as soon as it would be heard."""
     began = time.monotonic()
-    with (home.path / "play.txt").open("w") as file:
-        words = "play", EXAMPLES / "synth.yaml", "--device", "system"
-        play = home.start(*SIDEMAN, *words, stdout=file)
+    screen, terminal = pty.openpty()
+    words = "play", EXAMPLES / "synth.yaml", "--device", "system"
+    play = home.start(*SIDEMAN, *words, stdout=terminal)
     eventually(lambda: home.client.call("note", {"notes": ["C4"]})["ok"])
     monitor = Monitor.attach(home.status()["monitor"])
     eventually(lambda: max(monitor.peaks_db()[0]) > -60)
     seconds = time.monotonic() - began
+    eventually(lambda: b"xruns" in os.read(screen, 65_536))
     parent = psutil.Process(play.pid)
-    megabytes = sum(each.memory_info().rss for each in [parent, *parent.children(True)]) / 1e6
+    memory = [each.memory_full_info() for each in [parent, *parent.children(recursive=True)]]
     stop(play)
-    return seconds, megabytes
+    return seconds, sum(each.pss for each in memory) / 1e6, sum(each.rss for each in memory) / 1e6
 
 
 def main():
@@ -36,6 +39,6 @@ def main():
             with fresh_home() as home:
                 rounds.append([start(home), start(home)])
     for name, results in zip(("cold", "warm"), zip(*rounds, strict=True), strict=True):
-        seconds, megabytes = zip(*results, strict=True)
+        seconds, shared_once, summed = zip(*results, strict=True)
         spread = f"median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s"
-        print(f"  {name} cache: {spread}, {max(megabytes):.0f} MB resident")
+        print(f"  {name} cache: {spread}, {max(shared_once):.0f} MB PSS, {max(summed):.0f} MB RSS")
