@@ -1,6 +1,5 @@
 """Counters and the last seconds of every channel, in memory that other processes can map."""
 
-import sys
 from multiprocessing import resource_tracker
 from multiprocessing.shared_memory import SharedMemory
 
@@ -52,10 +51,12 @@ class Monitor:
 
     @classmethod
     def attach(cls, name: str) -> "Monitor":
-        block = SharedMemory(name)
-        if sys.platform != "win32":
-            # Or this process would destroy the engine's memory as it exits.
-            resource_tracker.unregister(f"/{block.name}", "shared_memory")
+        # Python 3.13's `track=False`. A tracker would destroy the engine's memory as we exit.
+        register, resource_tracker.register = resource_tracker.register, lambda *_: None  # type: ignore[assignment]
+        try:
+            block = SharedMemory(name)
+        finally:
+            resource_tracker.register = register
         return cls(np.ndarray(block.size, np.uint8, block.buf), block)
 
     def unlink(self) -> None:
