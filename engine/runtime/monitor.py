@@ -52,7 +52,7 @@ class Monitor:
     @classmethod
     def attach(cls, name: str) -> "Monitor":
         # Python 3.13's `track=False`. A tracker would destroy the engine's memory as we exit.
-        register, resource_tracker.register = resource_tracker.register, lambda *_: None  # type: ignore[assignment]
+        register, resource_tracker.register = resource_tracker.register, lambda *_: None
         try:
             block = SharedMemory(name)
         finally:
