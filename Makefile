@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYSTEM := scripts/system_packages.sh
 
-.PHONY: play test lint bench
+.PHONY: play test lint bench docs
 
 # make play PATCH=keys FLAGS="--device null"
 play: .venv/base
@@ -11,7 +11,7 @@ play: .venv/base
 
 test: lint
 	@$(SYSTEM) libportaudio2 jackd2 liblo-tools faust g++ git
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/dev build/types/sideman
 	$(BIN)/ruff check .
@@ -22,6 +22,9 @@ lint: .venv/dev build/types/sideman
 bench: .venv/dev
 	@$(SYSTEM) libportaudio2 jackd2 faust g++ clang
 	PYTHONPATH=tests $(BIN)/python -m bench $(ONLY)
+
+docs: .venv/base
+	$(BIN)/sideman nodes --manual > docs/nodes.md
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sideman needs Python 3.11 or newer: make PYTHON=python3.13")'

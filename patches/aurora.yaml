@@ -36,12 +36,14 @@ nodes:
       level:  {type: gain, in: [first, second, third, fourth, fifth]}
     out: level
 
-  keys: {use: keys, set: {room/mix: 0%}}
+  keys: {use: keys, set: {room/mix: 0%, level/gain: 0dB}}
 
   echo: {type: delay, in: [bells, keys], time: 1/8D, feedback: 40%, mix: 25%}
-  room: {type: reverb, in: [pad, echo], decay: 5s, mix: 40%}
-out: room
+  room: {type: hall, in: [pad, echo], decay: 5s, mix: 40%}
+  level: {type: gain, in: room, gain: 2dB}
+out: level
 
 midi:
+  - {cc: 7, path: level/gain, max: 6dB}
   - {cc: 74, path: brightness}
   - {cc: 91, path: room/mix}

@@ -17,8 +17,10 @@ nodes:
       touch:  {type: vca, in: amp, amount: {value: 20%, mod: {note.velocity: 80%}}}
     out: touch
   room: {type: reverb, in: voice, decay: 1.8s, mix: 20%}
-out: room
+  level: {type: gain, in: room, gain: 3dB}
+out: level
 
 midi:
+  - {cc: 7, path: level/gain, max: 6dB}
   - {cc: 74, path: voice/filter/cutoff, min: 100Hz, max: 3kHz}
   - {cc: 91, path: room/mix}

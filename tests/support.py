@@ -4,10 +4,12 @@ import atexit
 import shutil
 import tempfile
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import mido
 import numpy as np
+import soundfile
 
 from sideman.bridges.midi import translate
 from sideman.engine.commands.table import Caller, unwrap
@@ -129,10 +131,25 @@ def sine_step(hertz, amplitude=1.0, rate=RATE):
     return 2 * np.pi * hertz / rate * amplitude
 
 
+@cache
+def burst_file():
+    """A fifth of a second of dying stereo noise."""
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, (9600, 2))
+    soundfile.write(path := CACHE / "burst.wav", noise * np.geomspace(1, 0.01, 9600)[:, None], RATE)
+    return path
+
+
+def needs(name):
+    """The settings that a node type cannot do without."""
+    if name == "expr":
+        return ["formula: 'tanh(in * 3) + sin(in) ^ 2'", "in: hiss"]
+    return [f"file: {burst_file()}"] if name in ("sampler", "grains", "convolve") else []
+
+
 def every_way(name):
     """A node type alone, on the lanes of like groups and in voices, and all of it modulated."""
     node_type = NODE_TYPES[name]
-    fields = [f"type: {name}", *(f"{port}: hiss" for port in node_type.inputs)]
+    fields = [f"type: {name}", *(f"{port}: hiss" for port in node_type.inputs), *needs(name)]
     driven = list(fields)
     for key, declared in node_type.parameters.items():
         domain = declared.domain

@@ -8,6 +8,7 @@ from ..engine.session.commands import COMMANDS as LIVE
 _PORTS = (0, 65_535)
 _PATCH = Argument("patch", Shape.TEXT, "A YAML file or a bundled name.", positional=True)
 _RATE = Argument("rate", Shape.WHOLE, "Sample rate in Hz.", limits=(8000, 192_000))
+_NODES = Argument("nodes", Shape.LIST, "A Python file of your own nodes.", metavar="FILE")
 _BLOCK = Argument("block", Shape.WHOLE, "Frames a callback (128).", limits=(1, 65_536))
 
 # The settings of a rig. rig.yaml gives their defaults.
@@ -24,6 +25,7 @@ RIG = (
     Argument("lan", Shape.FLAG, "Open OSC to the network."),
     Argument("lan_from", Shape.LIST, "Open OSC to this host only.", metavar="HOST"),
     Argument("allow", Shape.LIST, "A folder that Claude may load patches from.", metavar="DIR"),
+    _NODES,
     Argument("linger", Shape.WHOLE, "Seconds to play on with no client (60).", metavar="S"),
 )
 
@@ -50,6 +52,7 @@ _OWN = [
             Argument("set", Shape.SETTINGS, "A value to start with."),
             _RATE,
             _BLOCK,
+            _NODES,
             Argument("raw", Shape.FLAG, "No limiter, and the patch's own channel count."),
             Argument("overwrite", Shape.FLAG, "Replace the output file if it exists."),
         ),
@@ -60,7 +63,20 @@ _OWN = [
         "List every error in a patch, without a device.",
         f"{__package__}.check:check",
         Where.CALLER,
-        (replace(_PATCH, required=True),),
+        (replace(_PATCH, required=True), _RATE, _NODES),
+    ),
+    Command(
+        "nodes",
+        "List the node types, or explain one.",
+        f"{__package__}.catalogue:nodes",
+        Where.CALLER,
+        (
+            Argument("type", Shape.TEXT, "A node type.", positional=True),
+            Argument("manual", Shape.FLAG, "Print all of them as Markdown."),
+            Argument("schema", Shape.FLAG, "Print a JSON Schema of patches, for an editor."),
+            _NODES,
+        ),
+        example="reverb",
     ),
     Command(
         "devices",

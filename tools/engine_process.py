@@ -44,6 +44,7 @@ class Engine:
         from .rig import read_defaults
 
         self._rig = rig = read_defaults(self._home) | flags
+        worker.load_nodes(rig.get("nodes", ()))
         block = rig.get("block", Format.block)
         choice = devices.choose(rig.get("device"), rig.get("input"), rig.get("rate"), block)
         machine = Machine(worker.runtime(), choice.format, shared=True)

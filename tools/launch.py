@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,10 @@ def absolute_folders(names: list[str]) -> list[str]:
         if not folder.is_dir():
             raise SidemanError("bad_argument", f"allow: there is no folder {quoted(folder)}")
     return list(map(str, folders))
+
+
+def absolute_files(names: Sequence[str]) -> list[str]:
+    return [str(Path(name).expanduser().resolve()) for name in names]
 
 
 def ensure_engine(client: Client, home: Path, flags: dict[str, Any]) -> bool:

@@ -10,13 +10,15 @@ from ..engine.commands.table import Caller, Reply
 from ..engine.values.folders import Folders
 from .commands import TABLE
 from .home import home
-from .launch import absolute_folders, ensure_engine
+from .launch import absolute_files, absolute_folders, ensure_engine
 from .printing import Output
 
 
 def serve(user: Caller, output: Output, patch: str = "", **flags: Any) -> Reply:
     output.is_done = True  # Standard output belongs to the protocol.
     allowed = absolute_folders(flags.pop("allow", [])) or _working_folder()
+    if "nodes" in flags:
+        flags["nodes"] = absolute_files(flags["nodes"])
 
     def start_engine() -> None:
         with closing(Client(home(), Caller("mcp", user.folders))) as starter:

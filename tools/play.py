@@ -11,7 +11,7 @@ from ..engine.commands.client import Client
 from ..engine.commands.table import Caller, Reply
 from ..engine.values.errors import ENGINE_FAULT, SidemanError
 from .home import home
-from .launch import absolute_folders, ensure_engine, wait_for_end
+from .launch import absolute_files, absolute_folders, ensure_engine, wait_for_end
 from .plain_view import PlainView
 from .printing import Output
 
@@ -22,6 +22,8 @@ REFRESH_SECONDS = 0.05
 def play(caller: Caller, output: Output, patch: str = "", **flags: Any) -> Reply:
     if "allow" in flags:
         flags["allow"] = absolute_folders(flags["allow"])
+    if "nodes" in flags:
+        flags["nodes"] = absolute_files(flags["nodes"])
     stops: list[int] = []
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
@@ -54,7 +56,7 @@ def _replace_engine(
     from .check import check
 
     if patch:
-        check(caller, output, patch)
+        check(caller, output, patch, nodes=flags.get("nodes", ()))
     if flags.get("device", devices.NULL) not in (devices.NULL, rig.get("device")):
         devices.choose(flags["device"], flags.get("input"), None, 1)
     playing = client.ask("status")["file"]

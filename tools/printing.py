@@ -12,6 +12,7 @@ from ..engine.commands.table import Reply
 class Output:
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
+        self.verbatim = ""  # Set by a command whose result is a document.
         self.is_done = False  # Set by a command that has said all it has to.
 
     def show(self, envelope: Reply, lines: Iterable[str], stream: TextIO | None = None) -> None:
@@ -28,7 +29,7 @@ class Output:
             lines = error["message"].splitlines() if "problems" in error else _sentence(error)
             self.show(envelope, lines, sys.stderr)
         elif not self.is_done:
-            self.show(envelope, _lines(envelope))
+            self.show(envelope, self.verbatim.splitlines() or _lines(envelope))
 
 
 def printable(text: str) -> str:

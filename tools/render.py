@@ -1,7 +1,7 @@
 """`sideman render`: the live session, driven as fast as it will go."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from ..engine.values import units
 from ..engine.values.errors import SidemanError, quoted
 from .home import cache_folder
 from .printing import Output
+from .rig import load_nodes
 from .takes import AudioTake, midi_take
 
 USUAL_SECONDS = 5
@@ -46,6 +47,7 @@ def render(
     set: dict[str, str | float] | None = None,
     rate: int | None = None,
     block: int = Format.block,
+    nodes: Sequence[str] = (),
     raw: bool = False,
     overwrite: bool = False,
 ) -> Reply:
@@ -55,6 +57,7 @@ def render(
     rate = take.rate if take else rate or Format.rate
     messages = midi_take(reach(midi_file), rate) if midi_file else []
 
+    load_nodes(nodes)
     compiler = LocalCompiler.for_host(cache_folder())
     format_ = Format(rate, block, inputs=take.channels if take else 0, is_raw=raw)
     plan = compiler.plan(source, rate, format_.input_width)
@@ -78,8 +81,11 @@ def render(
     if plan.surface.inputs and not take:
         warnings.append("The patch reads 'input', which is silent without --input FILE")
 
-    pieces = _perform(session, frames, take, messages, keeps_tail)
-    written, peak = _write(_without_latency(pieces, format_.latency), destination, format_)
+    latency = format_.latency + min(plan.bus_latencies)
+    pieces = _perform(
+        session, frames + latency, take, [m for m in messages if m[0] <= frames], keeps_tail
+    )
+    written, peak = _write(_without_latency(pieces, latency), destination, format_)
     shape = {"duration_s": written / rate, "sample_rate": rate, "channels": format_.outputs}
     return {
         "inputs": [
@@ -126,10 +132,9 @@ def _perform(
             now += length
 
     for frame, message in messages:
-        if frame <= frames:
-            yield from until(frame)
-            translate.handle(session, message, device=None)
-    yield from until(frames + session.machine.format.latency)
+        yield from until(frame)
+        translate.handle(session, message, device=None)
+    yield from until(frames)
     if keeps_tail:
         translate.unplug(session, device=None)
         yield _tail(session)

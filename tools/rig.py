@@ -1,5 +1,6 @@
 """A rig's settings: its flags, over the defaults in rig.yaml."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ from ..engine.patch.fields import Fields, items_of, text_of
 from ..engine.patch.report import Report
 from ..engine.values.units import parse_whole
 from .commands import RIG
+from .home import home
+from .launch import absolute_files
 
 FORMAT = 1
 
 
-def read_defaults(home: Path) -> dict[str, Any]:
-    file, report = home / "rig.yaml", Report("invalid_rig")
+def read_defaults(folder: Path) -> dict[str, Any]:
+    file, report = folder / "rig.yaml", Report("invalid_rig")
     if not file.is_file():
         return {}
     tree = document.parse(file.read_bytes(), str(file), report)
@@ -33,6 +36,13 @@ def read_defaults(home: Path) -> dict[str, Any]:
 
     defaults = {flag.name: read(flag) for flag in RIG if flag.name in fields}
     report.stop_if_failed()
-    if "allow" in defaults:
-        defaults["allow"] = [str(home / Path(name).expanduser()) for name in defaults["allow"]]
+    for flag in defaults.keys() & {"allow", "nodes"}:
+        defaults[flag] = [str(folder / Path(name).expanduser()) for name in defaults[flag]]
     return defaults
+
+
+def load_nodes(files: Sequence[str]) -> None:
+    """The user's own nodes, into this process: those given, or else the rig's."""
+    from ..engine.nodes import plugins
+
+    plugins.load(absolute_files(files) or read_defaults(home()).get("nodes", ()))

@@ -20,6 +20,7 @@ from ..native import (
     join,
     loop,
     maths,
+    scratch,
     select,
     when,
 )
@@ -93,7 +94,8 @@ class _SampleLoop:
 
     def __init__(self, layout: Layout, pass_: Pass, unit: Unit, span: Span) -> None:
         self._layout, self._pass, self._span = layout, pass_, span
-        self._graph, lanes = layout.graph, layout.lanes
+        self._graph = graph = layout.graph
+        lanes = layout.lanes
         self._cells, self._coefficients, self._scratch = unit.cells, unit.coefficients, unit.scratch
         own = {index: layout.graph.operations[index] for index in pass_.operations}
         self._inputs = {
@@ -106,8 +108,11 @@ class _SampleLoop:
             for port, index in enumerate(layout.graph.outputs, lanes.input_count)
             if index in own
         ]
-        tapped = dict.fromkeys(each.detail for each in own.values() if each.name == "tap")
-        self._lines = {number: Pointer(unit.lines[number], F32) for number in tapped}
+        self._lines = [Pointer(unit.lines[number], F32) for number in range(len(graph.lines))]
+        self._tables = [
+            Pointer(unit.tables[number], I32 if table.dtype.kind == "i" else F32)
+            for number, table in enumerate(graph.tables)
+        ]
         self._states = {
             index: Variable(layout.load(self._cells, row, index))
             for index, row in layout.state_row.items()
@@ -163,6 +168,10 @@ class _SampleLoop:
         operands = list(map(self._value, operation.operands))
         if operation.name == "tap":
             return self._tap(operation, self._frame - operands[0])
+        if operation.name == "lookup":
+            return self._tables[int(operation.detail)].gather(operands[0])
+        if operation.name == "routine":
+            return self._routine(operation, operands)
         return _compute(layout, operation, operands)
 
     def _coefficient(self, index: int, operation: Operation) -> Value:
@@ -196,9 +205,28 @@ class _SampleLoop:
             buffer[self._position] = value.shuffle([lane])
 
     def _tap(self, operation: Operation, frames: Value) -> Value:
-        memory, width = self._lines[operation.detail], operation.width * self._layout.lanes.count
-        starts = (frames & (self._graph.lines[operation.detail].length - 1)) * width
+        number: int = operation.detail
+        memory, line = self._lines[number], self._graph.lines[number]
+        stored, wanted = (each.width * self._layout.lanes.count for each in (line, operation))
+        starts = (frames & (line.length - 1)) * stored
         if frames.type.lanes == 1:
-            return memory.vectors(width)[starts]
-        starts = starts.shuffle([lane % frames.type.lanes for lane in range(width)])
-        return memory.gather(starts + constant(I32, *range(width)))
+            return memory.vectors(stored)[starts]
+        starts = starts.shuffle([lane % frames.type.lanes for lane in range(wanted)])
+        return memory.gather(starts + constant(I32, *(lane % stored for lane in range(wanted))))
+
+    def _routine(self, operation: Operation, operands: list[Value]) -> Value:
+        routine, lanes = operation.detail, self._layout.lanes.count
+        given = [scratch(operand.type.scalar, lanes) for operand in operands]
+        for numbers, operand in zip(given, operands, strict=True):
+            numbers.vectors(lanes)[0] = operand
+        results = scratch(F32, operation.width * lanes)
+        for lane in loop(lanes):
+            memory = self._lines[routine.line] + lane * self._graph.lines[routine.line].length
+            age, *inputs = (numbers[lane] for numbers in given)
+            with when(age == 0):
+                for word in loop(routine.cleared):
+                    memory[word] = 0
+            tables = (self._tables[number] for number in routine.tables)
+            for channel, result in enumerate(routine.function(memory, *tables, *inputs)):
+                results[lane + channel * lanes] = result
+        return results.vectors(operation.width * lanes)[0]

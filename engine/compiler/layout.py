@@ -46,8 +46,13 @@ class Layout:
     def _single_numbers(self) -> set[int]:
         single: set[int] = set()
         for index, operation in enumerate(self.graph.operations):
-            differs = operation.name == "pick" or (
-                operation.name == "control" and operation.detail not in self.lanes.shared_controls
+            differs = (
+                operation.rate is Rate.AUDIO
+                or operation.name == "pick"
+                or (
+                    operation.name == "control"
+                    and operation.detail not in self.lanes.shared_controls
+                )
             )
             if operation.width == 1 and not differs and single.issuperset(operation.operands):
                 single.add(index)

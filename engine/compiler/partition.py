@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable
 from ..patch.model import Node, Patch
 from ..patch.order import components
 from ..values.paths import is_within
+from .plan import Buffer
 from .trace import Trace, trace
 
 LONGEST_RUN = 8
@@ -94,6 +95,7 @@ class _Partition:
         paths = {node.path for sibling in siblings for node in sibling.nodes}
         name = siblings[0].nodes[0].path
         owner = self._owner | dict.fromkeys(paths, name)
-        is_chained = any(port[0] in paths for sibling in siblings for port in sibling.inputs)
+        ports = (port for sibling in siblings for port in sibling.inputs)
+        is_chained = any(isinstance(port, Buffer) and port.node in paths for port in ports)
         if not is_chained and [name] in self._schedule(owner):
             self._owner, self._side_by_side[name] = owner, siblings

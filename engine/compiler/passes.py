@@ -15,6 +15,7 @@ LONGEST = 30
 
 _USUAL_LATENCY = 4
 _LATENCIES = {"div": 12, "sqrt": 14, "exp2": 40, "amplitude": 48, "log2": 40, "sine": 32, "tap": 12}
+_LATENCIES |= {"lookup": 12, "routine": 64}
 _LATENCIES |= dict.fromkeys(("min", "max", "abs", "select", "pick", "state", "lt", "gt"), 1)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias
 
+from ..native.records import Rows
 from ..patch.model import Parameter, Surface, Voices
 from ..patch.source import PatchSource
 
@@ -31,8 +32,13 @@ class LiveChannel(NamedTuple):
     number: int
 
 
+@dataclass(frozen=True)
+class ClockSignal:
+    name: str
+
+
 Control: TypeAlias = Parameter | VoiceField | Seed | Presence
-Input: TypeAlias = Buffer | LiveChannel
+Input: TypeAlias = Buffer | LiveChannel | ClockSignal
 
 
 @dataclass
@@ -42,6 +48,7 @@ class Instance:
     controls: list[Control]
     inputs: list[Input]
     outputs: list[Buffer]
+    meters: dict[Parameter, int]  # The row of state that holds each.
 
 
 @dataclass
@@ -54,7 +61,8 @@ class Kernel:
     coefficient_rows: int
     scratch_rows: int  # For each frame of a tick.
     lines: list[int]
-    longest_line: int
+    tables: list[Rows]
+    hides: int  # The most frames for which it can be silent and then sound again.
 
 
 @dataclass
@@ -67,8 +75,7 @@ class Stage:
 
     @property
     def lane_count(self) -> int:
-        """Twice the polyphony, so that every stolen voice can fade out beside a new one."""
-        return 2 * self.voices.count if self.voices else len(self.instances)
+        return self.voices.lanes if self.voices else len(self.instances)
 
     @property
     def unit_count(self) -> int:
@@ -81,6 +88,7 @@ class Plan:
     stages: list[Stage]  # In running order.
     code: dict[str, bytes]  # By kernel key.
     bus_widths: list[int]
+    bus_latencies: list[int]  # In frames, before the safety stage.
 
 
 class Compiler(Protocol):

@@ -1,16 +1,21 @@
 """Traces some of a patch's nodes into one graph, with numbered ports to the rest."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ..dsl import Signal, State, amplitude, clamp, exp2, maximum
-from ..dsl.graph import Graph, Operation, Rate
+from ..dsl import Meter, Signal, State, amplitude, blend, clamp, delayed, exp2, floor, maximum, slew
+from ..dsl.declare import FADE_SECONDS
+from ..dsl.graph import Graph, Operation, Rate, as_signal
 from ..native import F32
+from ..nodes.plugins import fault
 from ..patch.model import Drive, LiveInput, Node, NoteSignal, Output, Parameter, Patch, Wire
-from .plan import Buffer, Control, Input, LiveChannel, Presence, Seed, VoiceField
+from ..patch.report import Report
+from ..values.errors import SidemanError
+from .plan import Buffer, ClockSignal, Control, Input, LiveChannel, Presence, Seed, VoiceField
 
 Port = TypeVar("Port", bound=Hashable)
 
@@ -24,6 +29,7 @@ class Trace:
     controls: list[Control]
     inputs: list[Input]
     outputs: list[Buffer]
+    meters: dict[Parameter, int]
 
 
 def trace(nodes: list[Node], wanted: Collection[str], patch: Patch, rate: int) -> Trace:
@@ -35,15 +41,42 @@ def _number(ports: dict[Port, int], port: Port) -> int:
     return ports.setdefault(port, len(ports))
 
 
+@contextmanager
+def _blaming(node: Node) -> Iterator[None]:
+    """Gives a node's refusal, or a fault in a user's own node, its place in the patch."""
+    try:
+        yield
+    except SidemanError as error:
+        raise Report().give_up(node.place, error.message, error.hint) from error
+    except Exception as error:
+        cause = fault(error, node.type.function.__code__.co_filename)
+        message = f"the node type '{node.type.name}' failed: {cause}"
+        raise Report().give_up(node.place, message) from error
+
+
+def _faded(switch: Signal, drive: Drive) -> Signal:
+    """The store fades a switch's own value. One that follows a signal has to be faded here."""
+    if switch.rate is Rate.GLIDING and not drive.modulations:
+        return switch
+    return slew(floor(switch + 0.5), FADE_SECONDS)
+
+
 class _Tracer:
     def __init__(self, nodes: list[Node], patch: Patch, rate: int) -> None:
         self._nodes, self._patch = nodes, patch
         self._node = nodes[0]
-        self._graph = Graph(rate, lambda: self._control(Seed(self._node.path), Rate.STEPPED))
+        self._graph = Graph(rate, self)
         self._controls: dict[Control, int] = {}
         self._inputs: dict[Input, int] = {}
         self._sounds: dict[str, Signal] = {}
         self._late: dict[str, State] = {}
+        self._meters: dict[Parameter, int] = {}
+
+    def seed(self) -> Signal:
+        return self._control(Seed(self._node.path), Rate.STEPPED)
+
+    def clock(self, name: str) -> Signal:
+        return self._input([ClockSignal(name)])
 
     def run(self, wanted: Collection[str]) -> Trace:
         with self._graph.tracing():
@@ -51,7 +84,8 @@ class _Tracer:
             peak = State() if self._node.voices else None
             for node in self._nodes:
                 self._node = node
-                self._sounds[node.path] = self._sound(node)
+                with _blaming(node):
+                    self._sounds[node.path] = self._sound(node)
             for path, state in self._late.items():
                 state.set(self._sounds[path])
             sounds = {path: sound for path, sound in self._sounds.items() if path in wanted}
@@ -67,17 +101,28 @@ class _Tracer:
                 Buffer(path, c) for path, sound in sounds.items() for c in range(sound.width)
             ]
             self._graph.outputs = [sounds[path][channel].index for path, channel in outputs]
-        return Trace(self._nodes, self._graph, [*self._controls], [*self._inputs], outputs)
+        ports = [*self._controls], [*self._inputs], outputs
+        return Trace(self._nodes, self._graph, *ports, self._meters)
 
     def _sound(self, node: Node) -> Signal:
-        arguments: dict[str, Signal | float] = dict(node.settings)
+        arguments: dict[str, Any] = dict(node.settings)
         for name, wires in node.inputs.items():
             port = node.type.inputs[name]
             total = reduce(add, map(self._wire, wires))
             width = port.channels or total.width
             arguments[port.argument] = total.mono() if width == 1 else total.widen(width)
-        arguments |= {name: self._drive(drive) for name, drive in node.drives.items()}
-        sound = node.type.function(**arguments).widen(node.channels)
+        for name, drive in node.drives.items():
+            arguments[name] = self._drive(drive)
+            if node.type.parameters[name].smooth and not drive.domain.continuous:
+                arguments[name] = _faded(arguments[name], drive)
+        for name, parameter in node.meters.items():
+            arguments[name] = Meter(parameter.value.number)
+            self._meters[parameter] = arguments[name].state.index
+        bypass = arguments.pop("bypass") if node.type.is_effect else None
+        sound = as_signal(node.type.function(**arguments)).widen(node.channels)
+        if bypass is not None:
+            dry = delayed(arguments["x"], node.type.latency(self._graph.sample_rate))
+            sound = blend(sound, dry, bypass)
         is_free_running = node.type.category == "source" and not node.voices
         return sound * self._control(Presence(), Rate.GLIDING) if is_free_running else sound
 
@@ -109,6 +154,7 @@ class _Tracer:
             case Output(path):
                 signal = self._output(path)
                 signal = signal if wire.channel is None else signal.widen(2)[wire.channel]
+        signal = delayed(signal, wire.delay)
         return signal * amplitude(self._drive(wire.send)) if wire.send else signal
 
     def _output(self, path: str) -> Signal:

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ class Worker:
     def __init__(self, cache_folder: Path) -> None:
         self._command = [sys.executable, "-P", "-m", __name__, str(cache_folder)]
         self._lock = threading.Lock()
+        self._node_files: Sequence[str] = ()
         self._start()
 
     def _start(self) -> None:
@@ -37,6 +39,10 @@ class Worker:
         with suppress(OSError):
             self._process.communicate()
 
+    def load_nodes(self, files: Sequence[str]) -> None:
+        self._node_files = files
+        self._ask("load_nodes", files)
+
     def runtime(self) -> bytes:
         return bytes(self._ask("runtime"))
 
@@ -48,6 +54,8 @@ class Worker:
         with self._lock:
             if self._process.poll() is not None:
                 self._restart()
+            if not self._jobs and job[0] != "load_nodes":  # A new process knows none of them.
+                self._exchange(("load_nodes", self._node_files))
             answer = self._exchange(job)
             self._jobs += 1
             if answer is None or self._jobs >= JOBS_PER_PROCESS:

@@ -1,11 +1,14 @@
 """The vocabulary of nodes. A node is a function from one sample's signals to the next."""
 
 from ..native.operators import clamp, maximum, minimum, polynomial, select
+from ..values.units import Unit
+from . import settings
 from .declare import (
     Audio,
     Choice,
     Decibels,
     Hz,
+    Interval,
     Mono,
     Number,
     Proportion,
@@ -14,14 +17,16 @@ from .declare import (
     Stereo,
     Toggle,
     choice,
+    meter,
     node,
     param,
-    setting,
     toggle,
 )
-from .graph import Signal, constants, rarely, sample_rate, seed
-from .maths import amplitude, decibels, exp2, log2, sine, sqrt, stereo, tanh
-from .memory import DelayLine, State
+from .graph import Signal, beat, constants, rarely, sample_rate, seed, tempo
+from .maths import amplitude, blend, decibels, exp2, floor, log2, sine, sqrt, stereo, tanh, wrap
+from .memory import DelayLine, Meter, State, Table, age, delayed, interpolate, slew
+from .routine import routine
+from .sound import Sound
 
 __all__ = [
     "Audio",
@@ -29,35 +34,51 @@ __all__ = [
     "Decibels",
     "DelayLine",
     "Hz",
+    "Interval",
+    "Meter",
     "Mono",
     "Number",
     "Proportion",
     "Ratio",
     "Seconds",
     "Signal",
+    "Sound",
     "State",
     "Stereo",
+    "Table",
     "Toggle",
+    "Unit",
+    "age",
     "amplitude",
+    "beat",
+    "blend",
     "choice",
     "clamp",
     "constants",
     "decibels",
+    "delayed",
     "exp2",
+    "floor",
+    "interpolate",
     "log2",
     "maximum",
+    "meter",
     "minimum",
     "node",
     "param",
     "polynomial",
     "rarely",
+    "routine",
     "sample_rate",
     "seed",
     "select",
-    "setting",
+    "settings",
     "sine",
+    "slew",
     "sqrt",
     "stereo",
     "tanh",
+    "tempo",
     "toggle",
+    "wrap",
 ]

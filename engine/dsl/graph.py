@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
+
+from numpy.typing import NDArray
 
 from ..native.operators import COMPARISONS, Operators, select
 from ..native.types import BOOL, F32, I32, Type, common
+
+_READS = ("input", "state", "tap", "routine")
 
 
 class Rate(IntEnum):
@@ -33,18 +37,29 @@ class Line:
 
     length: int
     width: int
+    hides: int  # The most frames for which it can be silent and then sound again.
     written: int | None = None
+
+
+class Surroundings(Protocol):
+    """What the compiler gives the node that it is tracing."""
+
+    def seed(self) -> "Signal": ...
+
+    def clock(self, name: str) -> "Signal": ...
 
 
 class Graph:
     """Operations in an order that can be run. Each is known by its index."""
 
-    def __init__(self, sample_rate: int, seed: Callable[[], "Signal"]) -> None:
+    def __init__(self, sample_rate: int, surroundings: Surroundings) -> None:
         self.sample_rate = sample_rate
-        self.seed = seed
+        self.surroundings = surroundings
         self.operations: list[Operation] = []
         self.updates: dict[int, int] = {}  # From each state to its value at the next sample.
         self.lines: list[Line] = []
+        self.tables: list[NDArray[Any]] = []
+        self.age: Signal | None = None
         self.outputs: list[int] = []
         self.watched: list[int] = []  # States that the runtime reads, though no output does.
         self._known: dict[Operation, int] = {}
@@ -58,7 +73,8 @@ class Graph:
     def structure(self) -> Hashable:
         """Equal for graphs that compile to the same code."""
         lines = tuple((line.length, line.written) for line in self.lines)
-        return tuple(self.operations), tuple(self.updates.items()), lines, tuple(self.outputs)
+        memory = tuple(self.updates.items()), lines, tuple(map(id, self.tables))
+        return tuple(self.operations), memory, tuple(self.outputs)
 
     @contextmanager
     def tracing(self) -> Iterator[None]:
@@ -177,7 +193,7 @@ def rarely(condition: Signal, work: Callable[[], Signal], otherwise: Signal | fl
     for index in range(result, -1, -1):
         if index in inside:
             operation = operations[index]
-            if index < first or operation.rate < Rate.AUDIO or operation.name in ("state", "tap"):
+            if index < first or operation.rate < Rate.AUDIO or operation.name in _READS:
                 reads.add(index)
             else:
                 inside.update(operation.operands)
@@ -191,4 +207,13 @@ def sample_rate() -> int:
 
 def seed() -> Signal:
     """An integer that is the same on every run, and differs by path and by voice."""
-    return current.get().seed().to_int()
+    return current.get().surroundings.seed().to_int()
+
+
+def beat() -> Signal:
+    """Beats since the transport started, or -1 while it is stopped."""
+    return current.get().surroundings.clock("beats")
+
+
+def tempo() -> Signal:
+    return current.get().surroundings.clock("tempos")

@@ -16,7 +16,8 @@ Arguments = ParamSpec("Arguments")
 Parameter: TypeAlias = Type | type[Record] | list[Type]
 
 # "no-builtins" stops LLVM from turning loops into calls to the C library.
-_ATTRIBUTES = 'nounwind "no-builtins"'
+# "no-stack-arg-probe" stops calls to Windows' `__chkstk`: `host.commit_stack` does that job.
+_ATTRIBUTES = 'nounwind "no-builtins" "no-stack-arg-probe"'
 
 
 class Module:

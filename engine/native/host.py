@@ -11,14 +11,16 @@ from contextlib import contextmanager
 from typing import Any
 
 from .functions import call_pointer
-from .listing import target
-from .memory import scratch
+from .listing import instruction, target
+from .memory import displace, scratch
 from .records import Field, Record
 from .types import F64, I32, I64, POINTER
 from .value import Value, constant, intrinsic
 
 _X86_FLUSH_DENORMALS = 0x8040
 _ARM_FLUSH_DENORMALS = 1 << 24
+_PAGE = 4096
+_DEEPEST_STACK = 256 * 1024
 
 
 class Host(Record):
@@ -75,6 +77,14 @@ def this_host() -> tuple[float, ...]:
 
 def _address(function: Any) -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
+
+
+def commit_stack() -> None:
+    """Windows grows a stack only as each page is touched in turn, and a large frame skips pages."""
+    if target().is_windows:
+        top = intrinsic("stacksave.p0", POINTER)
+        for depth in range(_PAGE, _DEEPEST_STACK, _PAGE):
+            instruction(f"load volatile i8, {displace(top, -depth)}")
 
 
 @contextmanager

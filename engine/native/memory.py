@@ -53,5 +53,5 @@ class Pointer:
 
 
 def scratch(element: Type, count: int) -> Pointer:
-    """A few numbers on the stack. A large frame would make Windows call `__chkstk`."""
+    """A few numbers on the stack."""
     return Pointer(Value(POINTER, stack_cell(f"[{count} x {element}]")), element)

@@ -69,6 +69,12 @@ class Value(Operators["Value"]):
         text = f"shufflevector {source} {vector}, {source} poison, {constant(I32, *lanes)}"
         return emit(self.type.wide(len(lanes)), text)
 
+    def interleave(self, other: "Value") -> "Value":
+        """Twice the lanes, taken from the two vectors in turn."""
+        lanes = self.type.lanes
+        order = constant(I32, *(lane + side for lane in range(lanes) for side in (0, lanes)))
+        return emit(self.type.wide(2 * lanes), f"shufflevector {self}, {other}, {order}")
+
     def any(self) -> "Value":
         """Whether a condition holds in any lane."""
         if self.type.lanes == 1:

@@ -1,15 +1,47 @@
 """The node types, one file per family. Importing a family registers it."""
 
 from ..dsl.declare import NODE_TYPES
-from . import colour, dynamics, filters, levels, modulation, sources, space
+from . import (
+    colour,
+    convolution,
+    drums,
+    dynamics,
+    echoes,
+    filters,
+    formula,
+    granular,
+    levels,
+    limiter,
+    modulation,
+    physical,
+    reverbs,
+    routing,
+    sampler,
+    sources,
+    tracking,
+    voice,
+    wavetable,
+)
 
 __all__ = [
     "NODE_TYPES",
     "colour",
+    "convolution",
+    "drums",
     "dynamics",
+    "echoes",
     "filters",
+    "formula",
+    "granular",
     "levels",
+    "limiter",
     "modulation",
+    "physical",
+    "reverbs",
+    "routing",
+    "sampler",
     "sources",
-    "space",
+    "tracking",
+    "voice",
+    "wavetable",
 ]

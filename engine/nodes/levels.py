@@ -12,23 +12,19 @@ from ..dsl import (
     minimum,
     node,
     param,
-    select,
-    sine,
     toggle,
 )
-from .kernels import slew
-
-MUTE_SECONDS = 0.01
+from .kernels import placed
 
 
 @node("level")
 def gain(
     x: Audio,
     gain: Decibels = param(0, -120, 24, "Level change."),
-    mute: Toggle = toggle("Fades to silence in 10 ms."),
+    mute: Toggle = toggle("Fades to silence in 10 ms.", fades=True),
 ) -> Audio:
     """A fader with a mute."""
-    return x * amplitude(gain) * slew(select(mute > 0, 0.0, 1.0), MUTE_SECONDS)
+    return x * amplitude(gain) * (1 - mute)
 
 
 @node("level")
@@ -37,10 +33,17 @@ def vca(x: Audio, amount: Proportion = param(1, 0, 1, "Multiplier, often an enve
     return x * amount
 
 
-@node("level")
+@node("space")
 def pan(x: Audio, position: Number = param(0, -1, 1, "From left at -1 to right at 1.")) -> Stereo:
     """Places a mono sound at constant power, or balances a stereo one."""
-    nearness = 1 + position * constants(-1, 1)
-    if x.width == 1:
-        return x * sine(nearness * (1 / 8))
-    return x * minimum(nearness, 1.0)
+    return (
+        placed(x, position) if x.width == 1 else x * minimum(1 + position * constants(-1, 1), 1.0)
+    )
+
+
+@node("space")
+def width(
+    x: Stereo, width: Proportion = param(1, 0, 1.9, "0% is mono, and 100% changes nothing.")
+) -> Stereo:
+    """Narrows or widens a stereo sound."""
+    return x + (x - x.mono()) * (width - 1)

@@ -1,42 +1,42 @@
-"""Nodes that sound by themselves."""
+"""Oscillators and noise."""
+
+import math
+
+import numpy as np
 
 from .. import dsl
 from ..dsl import (
     Decibels,
     Hz,
+    Interval,
     Mono,
+    Number,
+    Proportion,
     Signal,
     State,
+    Stereo,
     amplitude,
     clamp,
+    constants,
+    delayed,
+    exp2,
+    floor,
+    maximum,
+    minimum,
     node,
     param,
-    polynomial,
-    rarely,
     sample_rate,
-    seed,
     select,
+    settings,
+    wrap,
 )
-from .kernels import cycles_per_sample, phasor
+from .edges import Edges
+from .kernels import FREQ, LEVEL, cycles_per_sample, phasor, placed, seeds, white
 
-FREQ = param(440, 1, 20_000, "Pitch.")
-LEVEL = param(0, -120, 12, "Level. At 0 dB the amplitude is 1.")
-
-# From scripts/design_saw.py. Lowest sample rate: (half-width in samples, coefficients).
-# fmt: off
-STEPS = {
-    44100: (5.25, [1, 0.597513489, -1.23990048, 19.5224711, -116.467269, 457.175623,
-                   -1185.12935, 2057.87342, -2405.66546, 1822.52087, -819.051902,
-                   177.256049]),
-    48000: (4.25, [1, 0.441324571, 1.16311968, -7.1838406, 31.3321864, -79.1287309,
-                   115.931242, -92.1737576, 35.4405555]),
-    88200: (2.25, [1, 0.55143719, 0.0522850524, 1.7981826, -1.86758854, 1.88632347]),
-}
-# fmt: on
-
-
-def step_design(rate: int) -> tuple[float, list[float]]:
-    return STEPS[max((lowest for lowest in STEPS if lowest <= rate), default=min(STEPS))]
+# In no order, so that neighbours in pitch are not neighbours in the stereo field.
+_UNISON_DETUNES = (-1, 0.69, -0.13, 0.41, -0.44, 0.16, -0.72, 1)
+_UNISON_PLACES = (-1, -0.7, -0.4, -0.1, 0.1, 0.4, 0.7, 1)
+_PINK_RMS = 0.2
 
 
 @node("source")
@@ -47,31 +47,105 @@ def sine(freq: Hz = FREQ, level: Decibels = LEVEL) -> Mono:
 
 @node("source")
 def saw(freq: Hz = FREQ, level: Decibels = LEVEL) -> Mono:
-    """A sawtooth free of audible aliasing. Each edge is a polynomial band-limited step."""
-    half_width, coefficients = step_design(sample_rate())
+    """A sawtooth. Each edge is a polynomial band-limited step."""
     cycles = cycles_per_sample(freq)
-    phase = phasor(cycles)
-
-    step_widths_per_turn = (1 / half_width) / cycles
-
-    def step(turns_from_edge: Signal) -> Signal:
-        u = clamp(turns_from_edge * step_widths_per_turn, -1.0, 1.0)
-        return u * polynomial(1 - u * u, coefficients)
-
-    def with_far_edge() -> Signal:
-        side = select(phase < 0, -1.0, 1.0)
-        return wave - side - step(phase - side)
-
-    wave = 2 * phase - step(phase)
-    # Above 5 kHz or so, one edge's step runs into the next.
-    return rarely(step_widths_per_turn < 2, with_far_edge, otherwise=wave) * amplitude(level)
+    return Edges(cycles).saw(phasor(cycles)) * amplitude(level)
 
 
 @node("source")
-def noise(level: Decibels = LEVEL) -> Mono:
-    """White noise: a counter through Wellons's 32-bit hash."""
-    counter = State(integer=True)
-    bits = counter.set(counter + 1) + seed() * 0x9E3779B9
-    bits = (bits ^ (bits >> 16)) * 0x7FEB352D
-    bits = (bits ^ (bits >> 15)) * 0x846CA68B
-    return (bits ^ (bits >> 16)) * 2.0**-31 * amplitude(level)
+def pulse(
+    freq: Hz = FREQ,
+    width: Proportion = param(0.5, 0.01, 0.99, "Share of each cycle that is high. 50% is square."),
+    level: Decibels = LEVEL,
+) -> Mono:
+    """A band-limited pulse with no DC, as the difference of two saws."""
+    cycles = cycles_per_sample(freq)
+    edges, phase = Edges(cycles), phasor(cycles)
+    return (edges.saw(wrap(phase - width)) - edges.saw(phase)) * amplitude(level)
+
+
+@node("source")
+def triangle(freq: Hz = FREQ, level: Decibels = LEVEL) -> Mono:
+    """A triangle with band-limited corners."""
+    cycles = cycles_per_sample(freq)
+    edges, from_trough = Edges(cycles), abs(wrap(phasor(cycles) + 0.25))
+    rounded = from_trough + edges.rounding(from_trough) - edges.rounding(0.5 - from_trough)
+    return (4 * rounded - 1) * amplitude(level)
+
+
+@node("source")
+def sync(
+    freq: Hz = FREQ,
+    ratio: Number = param(2.5, 1, 16, "Speed of the restarted saw, against freq.", scale="log"),
+    level: Decibels = LEVEL,
+) -> Mono:
+    """Hard sync: a faster saw, restarted at every cycle of the pitch. Sweep its ratio."""
+    cycles = cycles_per_sample(freq)
+    ratio = maximum(minimum(ratio, 0.2 / cycles), 1.0)
+    edges, phase = Edges(cycles * ratio), phasor(cycles)
+    last = -floor(-ratio) - 1  # The last tooth, which the restart cuts short.
+    short = ratio - last
+    position = select(phase < 0, phase + 1, phase) * ratio
+    tooth = minimum(floor(position), last)
+
+    # The four nearest edges, as channels. Past either end they are those of the next cycle.
+    near = tooth + constants(-1, 0, 1, 2)
+    cycle = floor((near + 0.5) / (last + 1))
+    within = near - cycle * (last + 1)
+    steps = edges.step(position - within - cycle * ratio) - constants(1, 1, -1, -1)
+    rounding = (steps * select(within < 0.5, short, 1.0)).fold("add")
+    mean = short * (short - 1) / ratio
+    return (2 * (position - tooth) - 1 - rounding - mean) * amplitude(level)
+
+
+@node("source")
+def unison(
+    freq: Hz = FREQ,
+    detune: Interval = param(0.2, 0, 1, "How far the outermost saws are from the pitch."),
+    spread: Proportion = param(0.8, 0, 1, "Stereo width."),
+    level: Decibels = LEVEL,
+) -> Stereo:
+    """A supersaw: eight detuned saws that start at unrelated phases."""
+    cycles = cycles_per_sample(freq * exp2(detune * constants(*_UNISON_DETUNES) / 12))
+    saws = Edges(cycles).saw(phasor(cycles, seeds(cycles.width)))
+    return placed(saws, spread * constants(*_UNISON_PLACES)) * (0.3 * amplitude(level))
+
+
+@node("source")
+def fm(
+    x: Mono | None = None,
+    freq: Hz = FREQ,
+    ratio: Number = param(1, 0.0625, 32, "Multiplies freq.", scale="log"),
+    index: Number = param(1, 0, 32, "Radians of phase for an input of 1.", scale="power"),
+    feedback: Proportion = param(0, 0, 1, "How much it modulates itself, toward a saw."),
+    level: Decibels = LEVEL,
+) -> Mono:
+    """An FM operator: a sine whose phase follows its input. Chain them with `in`."""
+    last = State()
+    # Averaging two samples stops strong feedback from ringing at Nyquist.
+    radians = (last + delayed(last)) * (0.7 * feedback)
+    if x is not None:
+        radians += clamp(x, -1000.0, 1000.0) * index
+    phase = phasor(cycles_per_sample(freq * ratio)) + radians * (1 / math.tau)
+    return last.set(dsl.sine(wrap(phase))) * amplitude(level)
+
+
+@node("source")
+def noise(
+    level: Decibels = LEVEL,
+    colour: str = settings.one_of("white pink", "Pink falls by 3 dB an octave."),
+) -> Mono:
+    """Noise, different for each node and voice but the same on every run."""
+    return (_pink(white()) if colour == "pink" else white()) * amplitude(level)
+
+
+def _pink(x: Signal) -> Signal:
+    """Poles and zeros that take turns, evenly in pitch."""
+    hertz = 8 * 3.0 ** np.arange(0, 8, 0.5)
+    poles, zeros = np.exp(-math.tau * hertz / sample_rate()).reshape(-1, 2).T
+    for pole, zero in zip(poles.tolist(), zeros.tolist(), strict=True):
+        past = State()
+        x = past.set(x + past * pole) - past * zero
+    z = np.exp(1j * np.linspace(0, np.pi, 1 << 15))[:, None]
+    power = np.mean(abs(np.prod((z - zeros) / (z - poles), axis=1)) ** 2) / 3
+    return x * (_PINK_RMS / math.sqrt(power))

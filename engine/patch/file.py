@@ -12,10 +12,10 @@ from .source import PatchSource
 
 FORMAT = 1
 DEEPEST_USE = 16
-BODY_KEYS = ("description", "nodes", "controls", "out")
+BODY_KEYS = ("description", "nodes", "controls", "out", "align")
 
-_KEYS = (*BODY_KEYS, "format", "name", "tempo", "metre", "midi", "osc", "use", "set")
-_PLANNED_KEYS = ("scenes", "patterns", "ai")
+TOP_KEYS = (*BODY_KEYS, "format", "name", "tempo", "metre", "midi", "osc", "use", "set")
+PLANNED_KEYS = ("scenes", "patterns", "ai")
 
 
 class PatchFile:
@@ -26,7 +26,7 @@ class PatchFile:
         tree = document.parse(source.text, source.file, report)
         if is_blank(tree):
             raise report.give_up(tree.place, "the patch is empty", "It needs 'nodes' and 'out'")
-        self.fields = Fields(tree, "a patch", _KEYS, report, _PLANNED_KEYS)
+        self.fields = Fields(tree, "a patch", TOP_KEYS, report, PLANNED_KEYS)
         if (
             self.fields.value("format", partial(units.parse_whole, low=1, high=999), FORMAT)
             > FORMAT

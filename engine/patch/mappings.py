@@ -27,11 +27,15 @@ def note_filter(tree: Tree, report: Report) -> NoteFilter:
     return NoteFilter(
         fields.value("device", str, ""),
         fields.tree("channel", _channels, ()),
-        fields.tree("keys", lambda keys: _rising(pair_of(keys, units.parse_key)), (0, 127)),
+        fields.tree("keys", key_range, (0, 127)),
         fields.tree("velocity", lambda ends: _rising(pair_of(ends, _velocity)), (0.0, 1.0)),
         fields.value("transpose", _interval, 0.0),
         fields.value("bend", _interval, None),
     )
+
+
+def key_range(tree: Tree) -> tuple[int, int]:
+    return _rising(pair_of(tree, units.parse_key))
 
 
 def _channels(tree: Tree) -> tuple[int, ...]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ..dsl.declare import NodeType
+from ..runtime.program import Mode
 from ..values.domain import Domain
 from ..values.errors import Problem, SidemanError
 from ..values.units import Metre, Quantity
@@ -21,8 +22,11 @@ class Parameter:
     is_control: bool = False
     words: tuple[str, ...] = ()
     driven_by: str = ""  # The signal that stands in for its value, if any.
+    is_meter: bool = False
 
     def require_free(self) -> "Parameter":
+        if self.is_meter:
+            raise SidemanError("read_only", f"{self.path} is a meter, which can only be read")
         if self.driven_by:
             message = f"{self.path} is driven by {self.driven_by}, so it has no value of its own"
             raise SidemanError("driven_parameter", message, "Change what drives it instead")
@@ -54,6 +58,7 @@ class Wire:
     source: Source
     channel: int | None = None  # One channel of it, counted from 0.
     send: "Drive | None" = None
+    delay: int = 0  # Frames that line it up with a slower path.
 
     @property
     def name(self) -> str:
@@ -120,6 +125,12 @@ class Voices:
     path: str
     count: int
     filters: tuple[NoteFilter, ...]
+    mode: Mode = Mode.POLY
+
+    @property
+    def lanes(self) -> int:
+        """Twice the polyphony, so that every stolen voice can fade out beside a new one."""
+        return 2 * self.count
 
     @property
     def transpose(self) -> float:
@@ -138,7 +149,9 @@ class Node:
     voices: Voices | None
     inputs: dict[str, list[Wire]] = field(default_factory=dict)
     drives: dict[str, Drive] = field(default_factory=dict)
-    settings: dict[str, float] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    meters: dict[str, Parameter] = field(default_factory=dict)
+    aligns_live: bool = False
     channels: int = 1
     late: set[str] = field(default_factory=set)  # Nodes that it hears one sample late, in a cycle.
 

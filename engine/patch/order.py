@@ -108,7 +108,12 @@ def count_channels(nodes: dict[str, Node], input_width: int) -> None:
     while changed:
         changed = False
         for node in nodes.values():
-            arriving = max(map(width, node.inputs.get("in", ())), default=1)
-            channels = node.type.channels or arriving
+            ports = node.type.inputs
+            heard = (
+                name for name in node.inputs if not ports[name].channels and name != "sidechain"
+            )
+            arriving = max((width(wire) for name in heard for wire in node.inputs[name]), default=1)
+            is_stereo = node.settings.get(node.type.stereo_if)
+            channels = 2 if is_stereo else node.type.channels or arriving
             changed |= channels != node.channels
             node.channels = channels

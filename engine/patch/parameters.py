@@ -18,6 +18,8 @@ from .scope import Scope
 MOST_PARAMETERS = 10_000
 
 _RANGE_KEYS = ("value", "min", "max", "step", "scale", "unit", "smooth", "description")
+PARAMETER_KEYS = (*_RANGE_KEYS, "from", "mod")
+_FRACTION = Domain()
 _SMOOTHING = Domain(Unit.SECONDS, 0, 60)
 _INTERVAL = Domain(Unit.SEMITONES, -120, 120)
 _CONTROL_RANGES = {
@@ -59,7 +61,7 @@ class ParameterReader:
         )
         drive = Drive(Wire(parameter), declared.domain)
         if isinstance(tree, Table):
-            fields = Fields(tree, f"'{name}'", (*_RANGE_KEYS, "from", "mod"), self._report)
+            fields = Fields(tree, f"'{name}'", PARAMETER_KEYS, self._report)
             if _unit_of(fields, declared.domain.unit) is not declared.domain.unit:
                 noun = declared.domain.unit.noun
                 self._report.error(tree.place, f"'{name}' is {noun}, and keeps that unit")
@@ -109,7 +111,13 @@ class ParameterReader:
         self._register(depth, key.place)
         return Modulation(wire, depth, multiplies)
 
-    def control(self, path: str, tree: Tree) -> Parameter:
+    def meter(self, path: str, declared: Declared, place: Place) -> Parameter:
+        meter = Parameter(path, declared.domain, declared.default, 0, declared.help, is_meter=True)
+        self._register(meter, place)
+        return meter
+
+    def control(self, path: str, tree: Tree, plain: Domain = _FRACTION) -> Parameter:
+        """`plain` is its range if it has no unit and gives none."""
         if not isinstance(tree, Table):
             tree = Table(tree.place, [(Text(tree.place, "value"), tree)])
         known = (*_RANGE_KEYS, "type", "choices", "words")
@@ -124,7 +132,9 @@ class ParameterReader:
             parameter.domain = Domain.of_choices(fields.tree("choices", _choices, ("",)))
         if kind is Kind.NUMBER:
             unit = _unit_of(fields, _written_unit(fields))
-            parameter.domain = _CONTROL_RANGES.get(unit, Domain(unit))
+            parameter.domain = _CONTROL_RANGES.get(
+                unit, Domain(unit) if unit is not Unit.NUMBER else plain
+            )
             parameter.smooth = DEFAULT_SMOOTHING
         limits = replace(parameter.domain, low=-units.LARGEST, high=units.LARGEST)
         self._shape(parameter, fields, limits)
@@ -158,7 +168,7 @@ class ParameterReader:
             self._report.error(fields.place, f"'min' must be below 'max', but they give {shown}")
             return usual
         step = fields.value(
-            "step", lambda v: self.number(v, Domain(usual.unit, 0, high - low)), 0.0
+            "step", lambda v: self.number(v, Domain(usual.unit, 0, high - low)), usual.step
         )
         keeps_scale = usual.scale is not Scale.LINEAR and usual.scale.admits(low)
         scale = usual.scale if keeps_scale else natural_scale(usual.unit, low)

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from ..runtime.program import MAX_CHANNELS
+from ..runtime.program import MAX_CHANNELS, Mode
 from ..values import units
 from ..values.domain import DEFAULT_TEMPO, TEMPO
 from ..values.errors import quoted, spelling_hint
 from ..values.paths import ENGINE, ENGINE_NAMES, Directory, fold, is_within, segment
 from . import house, order
 from .document import Table, Text, Tree
-from .fields import Fields, entries_of, has_key, items_of, text_of
+from .fields import Fields, entries_of, has_key, items_of, one_of, text_of
 from .file import BODY_KEYS, PatchFile
 from .junctions import BUS, GROUP
 from .mappings import MappingReader, note_filter
@@ -31,7 +31,7 @@ MOST_VOICES = 512
 DEEPEST_GROUP = 16
 
 _FIRST_PAIR: tuple[int, ...] = (0, 1)
-_SOCKET_KEYS = ("description", "in", "voices", "notes")
+SOCKET_KEYS = ("description", "in", "voices", "mode", "notes")
 
 
 def read_patch(source: PatchSource, input_width: int = 2) -> Patch:
@@ -84,7 +84,8 @@ class _Resolver:
         mappings = MappingReader(house.directory(surface), self._values, report)
         surface.knobs = self._holding("midi").tree("midi", mappings.knobs, [])
         surface.aliases = self._holding("osc").tree("osc", mappings.aliases, [])
-        heard = order.arrange(self._nodes, [bus.node for bus in surface.buses], report)
+        listeners = [path for path, node in self._nodes.items() if node.type.listens]
+        heard = order.arrange(self._nodes, [*(b.node for b in surface.buses), *listeners], report)
         report.stop_if_failed()
         order.count_channels(heard, input_width)
         self._summarise(heard)
@@ -96,6 +97,8 @@ class _Resolver:
         return layers[-1].fields
 
     def _declare(self, scope: Scope, fields: Fields, file: PatchFile) -> None:
+        scope.folders = file.source.folders
+        scope.aligns_live = fields.value("align", units.parse_switch, scope.aligns_live)
         for key, tree in fields.entries("controls"):
             with self._report.at(key.place):
                 control = self._values.control(scope.path_of(key.text), tree)
@@ -129,18 +132,14 @@ class _Resolver:
         if path.count("/") > DEEPEST_GROUP + 1:
             raise refusal(f"groups are nested more than {DEEPEST_GROUP} deep")
         is_included = has_key(tree, "use")
-        known = (*_SOCKET_KEYS, *(("use", "set") if is_included else BODY_KEYS))
+        known = (*SOCKET_KEYS, *(("use", "set") if is_included else BODY_KEYS))
         fields = Fields(tree, "a group", known, self._report)
         scope = replace(outer, path=path, parent=None if is_included else outer, members={})
         self._groups.append(path)
         if "notes" in fields:
             scope.filters = (*outer.filters, note_filter(fields["notes"], self._report))
-        if count := fields.value("voices", partial(units.parse_whole, low=1, high=MOST_VOICES), 0):
-            if outer.voices:
-                self._report.error(
-                    fields["voices"].place, f"{outer.voices.path} has voices already"
-                )
-            scope.voices = Voices(path, count, scope.filters)
+        if "voices" in fields or "mode" in fields:
+            scope.voices = self._voices(fields, scope)
         if "in" in fields:
             scope.inlet = Output(f"{path}/in")
             self._wiring.append(partial(self._junction, f"{path}/in", "", fields["in"], outer))
@@ -159,13 +158,28 @@ class _Resolver:
             self._wiring.append(partial(self._junction, path, "/out", fields["out"], scope))
         return scope
 
+    def _voices(self, fields: Fields, scope: Scope) -> Voices:
+        count = fields.value("voices", partial(units.parse_whole, low=1, high=MOST_VOICES), 1)
+        modes = [mode.name.lower() for mode in Mode]
+        mode = Mode[fields.value("mode", one_of(modes, "mode"), "poly").upper()]
+        place = (fields.get("voices") or fields).place
+        if scope.voices:
+            self._report.error(place, f"{scope.voices.path} has voices already")
+        if mode is Mode.POLY:
+            fields.require("voices", "Say how many notes it can play at once")
+        elif count > 1:
+            self._report.error(place, f"a {mode.name.lower()} group has one voice")
+        return Voices(scope.path, count, scope.filters, mode)
+
     def _add(self, node: Node | None) -> None:
         if node:
             self._nodes[node.path] = node
 
     def _junction(self, path: str, port: str, tree: Tree, scope: Scope) -> None:
         wires = self._reader.wires(path + port, tree, scope)
-        self._add(Node(path, GROUP, tree.place, scope.voices, {"in": wires}))
+        node = Node(path, GROUP, tree.place, scope.voices, {"in": wires})
+        node.aligns_live = scope.aligns_live
+        self._add(node)
 
     def _buses(self, root: Scope, tree: Tree) -> None:
         buses = self._surface.buses

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..runtime.program import MAX_CHANNELS
 from ..values import units
 from ..values.errors import quoted, spelling_hint
+from ..values.folders import Folders
 from ..values.paths import fold, segment
 from .model import LiveInput, NoteFilter, NoteSignal, Output, Source, Voices, Wire
 from .report import refusal
@@ -26,6 +27,8 @@ class Scope:
     """A group's names. An included patch has no `parent`, so it cannot see its host's."""
 
     path: str
+    folders: Folders = field(default_factory=Folders)  # Where the file that it is written in is.
+    aligns_live: bool = False
     parent: "Scope | None" = None
     voices: Voices | None = None
     filters: tuple[NoteFilter, ...] = ()

@@ -19,7 +19,7 @@ from ..native import (
     select,
     when,
 )
-from ..native.host import denormals_flushed
+from ..native.host import commit_stack, denormals_flushed
 from . import dispatch, programs, ramps, safety
 from .core import Core
 from .monitor import TAP_FRAMES
@@ -36,6 +36,7 @@ def callback(
 ) -> Value:
     """Has PortAudio's signature. Audio is interleaved."""
     began = core.host.wall_seconds()
+    commit_stack()
     with denormals_flushed():
         dispatch.drain(core)
         clock, done = core.clock, Variable(0)
@@ -61,7 +62,11 @@ def _begin_segment(core: Core) -> None:
     ramps.advance(core)
     span.tick_frame = clock.frame - position
     per_frame = 1 / (clock.segment_end - clock.frame).to(F32)
-    span.progress.vectors(TICK)[0] = (tick_positions() - position.to(I32)) * per_frame
+    elapsed = tick_positions() - position.to(I32)
+    span.progress.vectors(TICK)[0] = elapsed * per_frame
+    beats = (clock.beat() - clock.downbeat).to(F32) + elapsed * clock.beats_per_frame.to(F32)
+    core.beats.vectors(TICK)[0] = select(core.transport.now > 0, beats, -1.0)
+    core.tempos.vectors(TICK)[0] = core.tempo.now
 
 
 def _run_span(core: Core, source: Pointer, sink: Pointer, length: Value) -> None:

@@ -22,6 +22,8 @@ class Channel(Record):
 
 class Core(Record):
     input = Array(F32, MAX_CHANNELS * TICK)
+    beats = Array(F32, TICK)  # The clock, as signals for nodes.
+    tempos = Array(F32, TICK)
     channels = Inline(Channel, MAX_CHANNELS)
     inputs = Field(I32)
     outputs = Field(I32)

@@ -15,10 +15,10 @@ from ..native import (
     subroutine,
     when,
 )
-from . import programs, ramps, voices
+from . import mono, programs, ramps, voices
 from .core import Core
 from .events import PENDING_SIZE, RING_SIZE, Action, Event, Outcome
-from .program import TICK, Life, Motion
+from .program import TICK, Life, Mode, Motion, VoiceState
 
 
 def drain(core: Core) -> None:
@@ -130,7 +130,10 @@ def _note_on(core: Core, event: Event) -> None:
     is_stuck = is_timed & (core.pending_count >= PENDING_SIZE)
     event.outcome = select(is_stuck, Outcome.NO_ROOM, Outcome.APPLIED)
     with when(~is_stuck):
-        voices.start(core, event)
+        with when(event.pool.mode == Mode.POLY):
+            voices.start(core, event)
+        with when(event.pool.mode != Mode.POLY):
+            mono.press(core, event)
         with when(is_timed):
             ending = _postpone(core, event)
             ending.action, ending.program = Action.NOTE_OFF, None
@@ -140,6 +143,8 @@ def _note_on(core: Core, event: Event) -> None:
 
 def _note_off(core: Core, event: Event) -> None:
     for pool, voice in voices.sounding(core):
+        with when((pool.mode != Mode.POLY) & (voice.state == VoiceState.HELD)):
+            mono.lift(core, pool, voice, event.note)
         with when(voice.note == event.note):
             voices.release(core, pool, voice)
 

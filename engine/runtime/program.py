@@ -26,6 +26,7 @@ from ..native import (
 
 TICK = 32
 MAX_CHANNELS = 64
+MOST_KEYS = 16
 SILENCE = 10 ** (-90 / 20)
 
 
@@ -87,6 +88,7 @@ class Unit(Record):
     controls = Points(POINTER)
     buffers = Points(POINTER)
     lines = Points(POINTER)
+    tables = Points(POINTER)
     coefficients = Points(F32)
     scratch = Points(F32)  # Shared by all of a program's units.
     cells = Points(F32)  # State. In a unit of voices, the first row is each voice's recent peak.
@@ -120,6 +122,24 @@ class Voice(Record):
     pitch = Inline(Slot)
     fade = Inline(Slot)
 
+    def changed(self) -> None:
+        """Tells its unit that the gate, key or velocity has moved."""
+        self.fade.program.stale |= self.unit.bit
+
+
+class Mode(IntEnum):
+    POLY = 0
+    MONO = 1  # One voice, which each new key takes over.
+    LEGATO = 2  # The same, with no gate edge while another key is down.
+
+
+class Key(Record):
+    """One of the keys that are down on a mono group."""
+
+    note = Field(I64)
+    player = Field(I64)
+    key = Field(F32)
+
 
 class Pool(Record):
     """A polyphonic group. It has voices to spare, so a stolen one fades beside its successor."""
@@ -131,6 +151,9 @@ class Pool(Record):
     patience = Field(I32)  # Frames of silence that end a released voice.
     hears_gate = Field(I32)
     bend_range = Field(F32)
+    mode = Field(I32)
+    key_count = Field(I32)
+    keys = Link(lambda: Key)  # Oldest first.
 
 
 class Route(Record):

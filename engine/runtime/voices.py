@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..native import F64, Value, Variable, loop, maximum, select, subroutine, when
+from ..native import F64, Operand, Value, Variable, loop, maximum, select, subroutine, when
 from .core import Core
 from .events import Event
 from .program import SILENCE, TICK, Pool, Program, Voice, VoiceState
@@ -14,7 +14,7 @@ BEND_SECONDS = 0.01
 _HELD_IS_STOLEN_LAST = 1 << 60
 
 
-def _in_use(pool: Pool) -> Iterator[Voice]:
+def in_use(pool: Pool) -> Iterator[Voice]:
     for voice in pool.voices.each(pool.reach):
         with when(voice.state != VoiceState.FREE):
             yield voice
@@ -24,13 +24,14 @@ def sounding(core: Core) -> Iterator[tuple[Pool, Voice]]:
     """Every voice in use, in ringing programs too."""
     for program in core.sounding.chain("following"):
         for pool in program.pools.each(program.pool_count):
-            for voice in _in_use(pool):
+            for voice in in_use(pool):
                 yield pool, voice
 
 
+@subroutine
 def start(core: Core, event: Event) -> None:
     pool, now = event.pool, core.clock.frame
-    for voice in _in_use(pool):
+    for voice in in_use(pool):
         with when(voice.note == event.note):
             release(core, pool, voice)
     _make_room(core, pool)
@@ -55,7 +56,7 @@ def start(core: Core, event: Event) -> None:
 def _make_room(core: Core, pool: Pool) -> None:
     """At full polyphony, fades the oldest released voice, or else the oldest held one."""
     playing, victim, lowest = Variable(0), Variable(pool.voices.address), Variable(2**62)
-    for voice in _in_use(pool):
+    for voice in in_use(pool):
         with when(voice.state != VoiceState.FADING):
             playing.set(playing + 1)
             worth = voice.order + select(voice.state == VoiceState.HELD, _HELD_IS_STOLEN_LAST, 0)
@@ -94,11 +95,15 @@ def release(core: Core, pool: Pool, voice: Voice) -> None:
         _close_gate(core, pool, voice)
 
 
+def set_gate(voice: Voice, gate: Operand) -> None:
+    voice.gate = gate
+    voice.changed()
+
+
 def _close_gate(core: Core, pool: Pool, voice: Voice) -> None:
     """A note that ends on its first frame keeps its gate until the next tick, so it is heard."""
     with when((voice.gate > 0) & (voice.started < core.clock.frame)):
-        voice.gate = 0
-        voice.fade.program.stale |= voice.unit.bit
+        set_gate(voice, 0)
         with when(pool.hears_gate == 0):
             fade_out(core, voice)
 
@@ -111,12 +116,15 @@ def tick(core: Core, program: Program) -> None:
     """Frees the voices that have faded, or that were released and have stayed silent."""
     for pool in program.pools.each(program.pool_count):
         reach = Variable(0)
-        for voice in _in_use(pool):
+        for voice in in_use(pool):
             peak = voice.unit.cells + voice.lane
             voice.quiet = select((peak[0] < SILENCE) & (voice.gate == 0), voice.quiet + TICK, 0)
             peak[0] = 0
             with when(voice.state == VoiceState.RELEASED):
                 _close_gate(core, pool, voice)
+            is_due = (voice.gate == 0) & (voice.started < core.clock.frame)
+            with when((voice.state == VoiceState.HELD) & is_due):
+                set_gate(voice, 1)
             has_faded = (voice.state == VoiceState.FADING) & (voice.fade.end <= core.clock.frame)
             with when(has_faded | (voice.quiet > pool.patience)):
                 voice.state = VoiceState.FREE

@@ -5,12 +5,35 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..compiler.plan import Buffer, Control, Input, Plan, Presence, Seed, Stage, VoiceField
+from ..compiler.plan import (
+    Buffer,
+    ClockSignal,
+    Control,
+    Input,
+    Plan,
+    Presence,
+    Seed,
+    Stage,
+    VoiceField,
+)
 from ..native.jit import Library
 from ..native.records import Record, Rows, address_of, allocate
 from ..patch.model import Parameter
 from ..runtime.machine import Machine
-from ..runtime.program import MAX_CHANNELS, TICK, Motion, Pool, Program, Route, Slot, Unit, Voice
+from ..runtime.program import (
+    MAX_CHANNELS,
+    MOST_KEYS,
+    TICK,
+    Key,
+    Motion,
+    Pool,
+    Program,
+    Route,
+    Slot,
+    Unit,
+    Voice,
+    VoiceState,
+)
 from ..values.domain import Kind
 from ..values.units import Unit as Measure
 
@@ -33,7 +56,7 @@ def slot_at_rest(parameter: Parameter, tempo: float, rate: int, program: int) ->
         high=domain.high,
         is_frequency=domain.unit is Measure.HERTZ,
         scale=domain.scale,
-        motion=_MOTIONS.get(domain.kind, Motion.STEPS),
+        motion=Motion.GLIDES if parameter.smooth else _MOTIONS.get(domain.kind, Motion.STEPS),
         smoothing=round(parameter.smooth * rate),
         program=program,
     )
@@ -65,6 +88,7 @@ class LoadedProgram:
         self._discard = address_of(self._floats(TICK))
         widest = max(stage.kernel.scratch_rows * stage.kernel.lanes for stage in plan.stages)
         self._scratch = address_of(self._floats(widest * TICK))
+        self._meters: dict[Parameter, list[tuple[Rows, Rows | None]]] = {}
         self.pools: dict[str, int] = {}
         pools = self._link("pool", self._records(Pool, len(plan.surface.voices)))
         units = self._link("unit", self._records(Unit, sum(s.unit_count for s in plan.stages)))
@@ -80,6 +104,15 @@ class LoadedProgram:
 
     def slot(self, parameter: Parameter) -> Rows:
         return self._slot_of[parameter]
+
+    def meter(self, parameter: Parameter) -> float:
+        """In a polyphonic group, it is the newest voice's."""
+        readings = [
+            (0 if voice is None else voice["order"][0], float(cell[0]))
+            for cell, voice in self._meters.get(parameter, ())
+            if voice is None or voice["state"][0] != VoiceState.FREE
+        ]
+        return parameter.domain.clamp(parameter.value.number + max(readings, default=(0, 0.0))[1])
 
     def voices_sounding(self) -> int:
         return int((self._units["awake"] * self._units["has_voices"]).sum())
@@ -107,7 +140,7 @@ class LoadedProgram:
         return rows
 
     def _patience(self, stages: list[Stage]) -> int:
-        hidden = max(stage.kernel.longest_line for stage in stages)
+        hidden = max(stage.kernel.hides for stage in stages)
         return hidden + round(QUIET_SECONDS * self._machine.format.rate)
 
     def _lay_out_buffers(self, stages: list[Stage]) -> dict[Buffer, int]:
@@ -130,6 +163,8 @@ class LoadedProgram:
         voices["unit"] = [address_of(units, number // lanes) for number in range(len(voices))]
         voices["pitch"]["program"] = voices["fade"]["program"] = self.address
         pool[0] = Pool.row(
+            mode=stage.voices.mode,
+            keys=address_of(self._records(Key, MOST_KEYS)),
             voices=address_of(voices),
             count=stage.lane_count,
             polyphony=stage.voices.count,
@@ -145,11 +180,15 @@ class LoadedProgram:
         kernel, last = stage.kernel, len(stage.instances) - 1
         library = self._libraries[kernel.key]
         controls, buffers = [], []
+        cells = self._floats(kernel.state_rows * kernel.lanes)
         for number in range(first, first + kernel.lanes):
             instance = stage.instances[min(number, last)]
             voice = voices[number : number + 1] if voices is not None else None
             is_spare = voice is None and number > last
             controls.append([self._control(each, unit, voice) for each in instance.controls])
+            for meter, row in () if is_spare else instance.meters.items():
+                cell = cells[row * kernel.lanes + number - first :]
+                self._meters.setdefault(meter, []).append((cell, voice))
             outputs = [self._discard if is_spare else self._buffers[b] for b in instance.outputs]
             buffers.append([*map(self._input, instance.inputs), *outputs])
         unit[0] = Unit.row(
@@ -158,8 +197,9 @@ class LoadedProgram:
             controls=self._table([lane for port in zip(*controls, strict=True) for lane in port]),
             buffers=self._table([lane for port in zip(*buffers, strict=True) for lane in port]),
             lines=self._table([address_of(self._floats(n * kernel.lanes)) for n in kernel.lines]),
+            tables=self._table([address_of(self._keep(table)) for table in kernel.tables]),
             coefficients=address_of(self._floats(kernel.coefficient_rows * kernel.lanes)),
-            cells=address_of(self._floats(kernel.state_rows * kernel.lanes)),
+            cells=address_of(cells),
             scratch=self._scratch,
             rows=kernel.state_rows,
             lanes=kernel.lanes,
@@ -188,6 +228,8 @@ class LoadedProgram:
     def _input(self, port: Input) -> int:
         if isinstance(port, Buffer):
             return self._buffers[port]
+        if isinstance(port, ClockSignal):
+            return address_of(self._machine.core[port.name])
         return address_of(self._machine.core["input"][0], port.number * TICK)
 
     def _route(self, plan: Plan) -> None:

@@ -44,6 +44,7 @@ class Parameters:
         self.follow(None)
 
     def follow(self, program: LoadedProgram | None) -> None:
+        self._program = program
         self.surface = program.surface if program else Surface("")
         self.paths = house.directory(self.surface)
         self._live = dict(self._house)
@@ -65,11 +66,13 @@ class Parameters:
     def present(self, parameter: Parameter) -> Quantity:
         """Smoothing does not count as being under way, so a value reads back as it was set."""
         live = self._live[parameter]
+        if parameter.is_meter and self._program:
+            return Quantity(float(f"{self._program.meter(parameter):.6g}"))
         if live.written and self._is_in_flight(live.written):
             return live.written[1]
         if live.slot["is_ramping"][0]:
-            now = float(f"{live.slot['now'][0]:.6g}")
-            return Quantity(parameter.domain.clamp(now))
+            now = parameter.domain.clamp(float(f"{live.slot['now'][0]:.6g}"))
+            return Quantity(now if parameter.domain.continuous else float(round(now)))
         return _target(live.slot)
 
     def _is_in_flight(self, write: tuple[int, Quantity]) -> bool:
@@ -165,7 +168,11 @@ class Parameters:
 
     def moved(self) -> dict[Parameter, Quantity]:
         """The patch's parameters that are no longer as its file gives them."""
-        values = {each: self.present(each) for each in self.surface.parameters.values()}
+        values = {
+            each: self.present(each)
+            for each in self.surface.parameters.values()
+            if not each.is_meter
+        }
         return {each: value for each, value in values.items() if value != each.value}
 
     def _allowed(self, parameter: Parameter, wanted: Quantity) -> Quantity:

@@ -50,6 +50,8 @@ def _described(session: Session, parameter: Parameter, *, with_help: bool) -> Re
         "display": session.parameters.reading(parameter)["display"],
         "range": parameter.domain.display_range(),
     }
+    if parameter.is_meter:
+        described["meter"] = True
     if parameter.help and (with_help or parameter.is_control):
         described["help"] = parameter.help
     return described | ({"words": list(parameter.words)} if parameter.words else {})

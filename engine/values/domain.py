@@ -68,6 +68,8 @@ class Domain:
     def display_range(self) -> str:
         if self.choices:
             return " | ".join(self.choices)
+        if not self.continuous:
+            return "off | on"
         return f"{self.display(Quantity(self.low))} to {self.display(Quantity(self.high))}"
 
     def clamp(self, number: float) -> float:

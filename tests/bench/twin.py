@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from sideman.engine.native.maths import EXP2
-from sideman.engine.nodes.sources import step_design
+from sideman.engine.nodes.edges import step_design
+from sideman.engine.nodes.oversampling import HALF_BANDS
 
 HERE = Path(__file__).parent
 RATE = 48_000
@@ -45,7 +46,8 @@ class Twin:
         half_width, step = step_design(RATE)
         (folder / "design.lib").write_text(
             f"RATE = {RATE}.0; VOICES = {self.voices_each}; HALF_WIDTH = {half_width};\n"
-            f"step_polynomial(x) = {horner('x', step)};\n"
+            + "".join(f"HALF_BAND({n}) = {a};\n" for n, a in enumerate(HALF_BANDS[2][0]))
+            + f"step_polynomial(x) = {horner('x', step)};\n"
         )
         # FAUST cannot write this bit trick, and libm's exp2f would be slower than ours.
         (folder / "twin.h").write_text(

@@ -47,11 +47,23 @@ with {
     };
 };
 
-tanh(given) = x * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + s * 28)))
-with { x = given : clamp(-4.97, 4.97); s = x * x; };
+allpass(a, x) = loop ~ _ with { loop(y) = (x - y) * a + x'; };
+first_chain = allpass(HALF_BAND(0)) : allpass(HALF_BAND(2));
+second_chain = allpass(HALF_BAND(1)) : allpass(HALF_BAND(3));
+
+drive(x) = 0.5 * (first_chain(late) + second_chain(early))
+with {
+    even = first_chain(x);
+    odd = second_chain(x);
+    root(a) = sqrt(1 + a * a);
+    early = (odd' + even) / (root(odd') + root(even));
+    late = (even + odd) / (root(even) + root(odd));
+};
+
+bypassed(amount, dry, wet) = wet * (1 - amount) + dry * amount;
 
 // Every parameter is a live control here too.
-voice(number, cutoff) = tanh(filtered * amplitude(nentry("drive", 6, -99, 99, 0.001))) * (env : clamp(0, 1))
+voice(number, cutoff) = driven * (env : clamp(0, 1))
 with {
     gate = nentry("gate%number", 1, 0, 1, 1);
     freq = 440 * exp2((nentry("key%number", 60, 0, 127, 1) - 69) / 12);
@@ -60,7 +72,9 @@ with {
     sweep = adsr(gate, nentry("a1", 0.005, -99, 99, 0.001), nentry("d1", 0.4, -99, 99, 0.001), nentry("s1", 0.2, -99, 99, 0.001), nentry("r1", 0.3, -99, 99, 0.001));
     env = adsr(gate, nentry("a2", 0.005, -99, 99, 0.001), nentry("d2", 0.2, -99, 99, 0.001), nentry("s2", 0.7, -99, 99, 0.001), nentry("r2", 0.4, -99, 99, 0.001));
     swept = cutoff * exp2(nentry("sweep", 24, -99, 99, 0.001) / 12 * sweep) : clamp(20, 20000);
-    filtered = lowpass(swept, nentry("q", 2, -99, 99, 0.001), saws);
+    filtered = lowpass(swept, nentry("q", 2, -99, 99, 0.001), saws) : bypassed(checkbox("b1"), saws);
+    shaped = drive(filtered * amplitude(nentry("drive", 6, -99, 99, 0.001))) * amplitude(nentry("l3", 0, -99, 99, 0.001));
+    driven = bypassed(checkbox("b2"), filtered@2, shaped);
 };
 
 process(cutoff) = sum(number, VOICES, voice(number, cutoff)) * amplitude(nentry("gain", -30, -99, 99, 0.001));

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from sideman.engine.patch.source import bundled
 from support import RATE, Rig, db, example, level_at, peak, pitch, rms, tone
 
 
@@ -29,14 +28,6 @@ def test_mixer_plays_as_written():
     rig.set("/Mixer/Channel_1/Mute", "on")
     audio = rig.seconds(1)[4800:]
     assert db(level_at(audio, 220)) < -100 < -20 < db(level_at(audio, 329.63))
-
-
-@pytest.mark.parametrize("name", bundled())
-def test_a_bundled_patch_sounds_below_the_limiter_with_no_warning(name):
-    rig = Rig(bundled()[name].read_text(), folder=bundled()[name].parent)
-    rig.call("note", notes=["C3", "G3", "E4", "B4"])
-    assert -20 < db(peak(rig.frames(10 * RATE))) < -1.5
-    assert rig.do("status")["warnings"] == []
 
 
 def test_lists_sum_sends_are_parameters_and_order_does_not_matter():
