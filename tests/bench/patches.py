@@ -36,6 +36,5 @@ def main():
                     key_down(rig, key)
 
         shares = block_shares(rig, live_input(name), strike)
-        print(
-            f"  {name:12}load {shares.mean():5.1%}   99.9th percentile {np.quantile(shares, 0.999):5.1%}"
-        )
+        slowest = np.quantile(shares, 0.999)
+        print(f"  {name:12}load {shares.mean():5.1%}   99.9th percentile {slowest:5.1%}")

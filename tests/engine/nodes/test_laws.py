@@ -72,6 +72,21 @@ def wired(name, more=""):
     return Rig(f"nodes: {{it: {{{', '.join(filter(None, fields))}}}}}\nout: it", raw=True, inputs=1)
 
 
+@pytest.mark.parametrize("jitter", ["type: noise", "type: sample_hold, rate: 90, glide: 0"])
+def test_random_modulation_over_every_range_stays_bounded(name, jitter):
+    node_type, nodes, fields = NODE_TYPES[name], [], []
+    for key, declared in node_type.parameters.items():
+        domain = declared.domain
+        formula = f"mix({domain.low}, {domain.high}, 0.5 + 0.6 * {key}_dice)"
+        nodes += [f"{key}_dice: {{{jitter}}}", f"{key}_sweep: {{type: expr, formula: '{formula}'}}"]
+        fields += [f"{key}: {key}_sweep"]
+    fields += [f"type: {name}", *(f"{port}: hiss" for port in node_type.inputs), *needs(name)]
+    nodes += ["hiss: {type: noise}", f"it: {{{', '.join(fields)}}}"]
+    rig = Rig(f"nodes: {{{', '.join(nodes)}}}\nout: it", raw=True)
+    assert peak(rig.frames(3 * RATE)) < 1e6
+    assert rig.do("status")["blowups"] == 0
+
+
 def test_a_tail_holds_no_subnormal_numbers(name):
     """They are what would make a tail cost more than a signal."""
     rig = wired(name)
