@@ -50,16 +50,17 @@ class Rig:
         target = replace(host_target(), lanes=lanes or host_target().lanes)
         compiler = LocalCompiler(ObjectCache(CACHE, target))
         self.format = Format(is_raw=raw, **format_)
-        self.session = Session(Machine(RUNTIME, self.format), compiler)
+        self.session = Session(Machine(RUNTIME, self.format), compiler, Path("home").absolute())
         if patch:
-            text = source(patch, folder)
-            self.plan = compiler.plan(text, self.format.rate, self.format.input_width)
-            self.session.start(self.plan, text, "test", fade_in=False)
+            is_file = isinstance(patch, Path)
+            text = PatchSource.open(str(patch), Folders()) if is_file else source(patch, folder)
+            self.session.show.open(text, "test", fade=0)
+            self.plan = self.session.show.part.plan
 
-    def call(self, command, **arguments):
+    def call(self, command, /, **arguments):
         return TABLE[command].run(arguments, self.session, Caller("test"))
 
-    def do(self, command, **arguments):
+    def do(self, command, /, **arguments):
         return unwrap(self.call(command, **arguments))
 
     def set(self, path, value, **timing):
@@ -143,7 +144,7 @@ def needs(name):
     """The settings that a node type cannot do without."""
     if name == "expr":
         return ["formula: 'tanh(in * 3) + sin(in) ^ 2'", "in: hiss"]
-    return [f"file: {burst_file()}"] if name in ("sampler", "grains", "convolve") else []
+    return [f"file: {burst_file()}"] if name in ("sampler", "grains", "convolve", "player") else []
 
 
 def every_way(name):

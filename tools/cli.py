@@ -25,14 +25,15 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _add(parser: argparse.ArgumentParser, argument: Argument) -> None:
-    is_many = argument.shape in (Shape.LIST, Shape.SETTINGS)
+    is_pairs = argument.shape in (Shape.SETTINGS, Shape.ENTRIES)
+    is_many = is_pairs or argument.shape is Shape.LIST
     options: dict[str, Any] = {"help": argument.help.replace("%", "%%")}
-    if argument.shape is Shape.SETTINGS:
+    if is_pairs:
         options["help"] = options["help"].partition(", as in")[0]
     if argument.shape is Shape.FLAG:
         options |= {"action": "store_true", "default": None}
     else:
-        usual = "PATH=VALUE" if argument.shape is Shape.SETTINGS else argument.name.upper()
+        usual = "PATH=VALUE" if is_pairs else argument.name.upper()
         options["metavar"] = argument.metavar or usual
     if argument.positional:
         parser.add_argument(argument.name, nargs="*" if is_many else "?", **options)

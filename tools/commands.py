@@ -66,6 +66,13 @@ _OWN = [
         (replace(_PATCH, required=True), _RATE, _NODES),
     ),
     Command(
+        "soundcheck",
+        "Try each song of a set list off the air, and say what would go wrong.",
+        f"{__package__}.soundcheck:soundcheck",
+        Where.CALLER,
+        (replace(_PATCH, required=True), *RIG[:3], _NODES),
+    ),
+    Command(
         "nodes",
         "List the node types, or explain one.",
         f"{__package__}.catalogue:nodes",

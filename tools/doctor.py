@@ -32,7 +32,7 @@ def _libraries_hushed() -> Iterator[None]:
             os.close(kept)
 
 
-def _midi_ports(direction: str) -> list[str]:
+def midi_ports(direction: str) -> list[str]:
     try:
         with _libraries_hushed():
             return list(Ports(systems(), direction, ()).available())
@@ -46,8 +46,8 @@ def devices(_caller: Caller, _output: Output) -> Reply:
     found = [{key: getattr(device, key) for key in shown} for device in audio.find_devices()]
     return {
         "audio": found,
-        "midi_inputs": _midi_ports("input"),
-        "midi_outputs": _midi_ports("output"),
+        "midi_inputs": midi_ports("input"),
+        "midi_outputs": midi_ports("output"),
         "warnings": [] if found else ["This machine has no audio device"],
     }
 
@@ -97,7 +97,7 @@ def _audio() -> str:
 
 
 def _midi() -> str:
-    if inputs := _midi_ports("input"):
+    if inputs := midi_ports("input"):
         return listed(inputs)
     if not systems():
         hint = "Load ALSA's sequencer (sudo modprobe snd-seq), or start JACK"

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from .launch import LOCK
 
 SWITCH_SECONDS = 0.0005  # How long one busy thread can keep a controller waiting.
 TEND_SECONDS = 0.01
+DISK_SECONDS = 0.05
+WATCH_SECONDS = 0.05
 FADE_SECONDS = 0.4
 LINGER_SECONDS = 60
 
@@ -26,7 +29,7 @@ LINGER_SECONDS = 60
 class Engine:
     def __init__(self, home: Path, parts: ExitStack) -> None:
         self._home, self._parts = home, parts
-        self._ending = threading.Event()
+        self._ending, self._has_ended = threading.Event(), threading.Event()
         self._farewell: Reply | None = None
 
     def start(self, flags: dict[str, Any]) -> Reply:
@@ -49,7 +52,7 @@ class Engine:
         choice = devices.choose(rig.get("device"), rig.get("input"), rig.get("rate"), block)
         machine = Machine(worker.runtime(), choice.format, shared=True)
         self._parts.callback(machine.monitor.unlink)
-        self._session = session = Session(machine, worker)
+        self._session = session = Session(machine, worker, self._home)
         osc = OscBridge(
             session,
             rig.get("osc_port"),
@@ -65,8 +68,21 @@ class Engine:
         session.allowed_folders = tuple(rig.get("allow", ()))
         session.end = self._end
         self._server = keep(closing(Server(session, TABLE, self._home, rig)))
+        self._repeat(session.serve_disk, DISK_SECONDS)
+        self._repeat(session.watcher.poll, WATCH_SECONDS)
+        self._repeat(session.show.replenish, WATCH_SECONDS)
         gc.freeze()  # Or every full collection would walk the libraries, with the GIL held.
         return {}
+
+    def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
+        def run() -> None:
+            while not self._has_ended.wait(seconds):
+                try:
+                    chore()
+                except Exception:
+                    logging.getLogger(__name__).exception("%s failed", chore.__name__)
+
+        threading.Thread(target=run, name=chore.__name__, daemon=True).start()
 
     def _take_the_lock(self) -> None:
         from filelock import FileLock, Timeout
@@ -82,12 +98,12 @@ class Engine:
     def _end(self) -> Reply:
         from ..engine.session import unsaved
 
-        with self._session.lock:
+        with self._session.turn:
             if self._farewell is None:
                 try:
                     saved = unsaved.save(self._session, self._home / "unsaved")
-                    self._farewell = {"saved": saved and str(saved)}
-                except OSError as error:
+                    self._farewell = {"saved": list(map(str, saved))}
+                except (OSError, SidemanError) as error:
                     self._farewell = {"warnings": [f"Live changes were not saved: {error}"]}
         self._ending.set()
         return self._farewell
@@ -96,18 +112,17 @@ class Engine:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self._ending.set())
         linger = max(1, self._rig.get("linger", LINGER_SECONDS))
+        self._repeat(self._session.tend, TEND_SECONDS)
         while not self._ending.is_set() and self._server.seconds_alone() < linger:
             time.sleep(TEND_SECONDS)
-            try:
-                self._session.tend()
-            except Exception:
-                logging.getLogger(__name__).exception("housekeeping failed")
         self._end()
         self._server.close()
         with suppress(SidemanError):
             self._session.fade_out(FADE_SECONDS)
         format_ = self._session.machine.format
         time.sleep(FADE_SECONDS + 0.1 + 3 * format_.block / format_.rate)
+        self._session.recorder.stop()
+        self._has_ended.set()
 
 
 def main(home: Path, flags: dict[str, Any]) -> None:

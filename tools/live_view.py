@@ -55,7 +55,9 @@ class LiveView(PlainView):
                 if number <= 2 or level > METER_FLOOR_DB:
                     yield _meter(f"{direction} {number}", level)
         health = f"load {status['load']:.1%}   xruns {status['xruns']}   voices {status['voices']}"
-        line = _line(f"{health}   {status['tempo']:g} BPM", "")
+        place = f"bar {status['bar']}.{int(status['beat'])}" if status["running"] else "stopped"
+        waiting = f"   {status['pending']} pending" * bool(status["pending"])
+        line = _line(f"{health}   {status['tempo']:g} BPM {status['metre']} {place}{waiting}", "")
         yield line.append("   limiting", "bold red") if self._monitor.is_limiting() else line
         yield Text()
         for change in self._recent.values():

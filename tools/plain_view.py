@@ -6,12 +6,13 @@ from ..engine.commands.client import Client
 from ..engine.commands.table import Reply
 from .printing import Output
 
-STATUS_SECONDS = 0.5
+STATUS_SECONDS = 0.1
 
 
 def heading(status: Reply) -> str:
     where = f"{status['device']}, {status['rate']} Hz, {status['block']} frames"
-    return f"playing {status['patch']} on {where}"
+    song = f"{status['number']}/{status['songs']} {status['song']}" if "song" in status else ""
+    return f"playing {song or status['patch']} on {where}"
 
 
 def ports(status: Reply) -> list[str]:
@@ -19,6 +20,8 @@ def ports(status: Reply) -> list[str]:
     return [
         f"OSC   {osc['host']}:{osc['port']}, replies to {osc['out_port']}",
         f"MIDI  {', '.join(midi['inputs']) or 'no inputs'}",
+        *([f"REC   {status['recording']['file']}"] if status["recording"] else []),
+        *status.get("notes", "").splitlines(),
     ]
 
 

@@ -59,13 +59,13 @@ def _replace_engine(
         check(caller, output, patch, nodes=flags.get("nodes", ()))
     if flags.get("device", devices.NULL) not in (devices.NULL, rig.get("device")):
         devices.choose(flags["device"], flags.get("input"), None, 1)
-    playing = client.ask("status")["file"]
+    status = client.ask("status")
     master = client.ask("get", paths=["master"])["values"][0]["value"]
-    saved = _quit(client).get("saved")
+    saved = _quit(client).get("saved", []) * ("song" not in status)
     ensure_engine(client, home(), flags)
     client.claim()
     client.ask("set", values={"master": master})  # Or the sound could come back far louder.
-    return patch or saved or playing or ""
+    return patch or next(iter(saved), status["file"]) or ""
 
 
 def _watch(client: Client, output: Output, stops: list[int]) -> None:

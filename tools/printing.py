@@ -52,6 +52,8 @@ def _lines(envelope: Reply) -> Iterator[str]:
         elif isinstance(value, dict):
             yield f"{key}:"
             yield from _columns([[name, _plain(item)] for name, item in value.items()], "  ")
+        elif key == "saved" and isinstance(value, list):
+            yield from (f"saved: {file}" for file in value)
         elif isinstance(value, list) and isinstance(value[0], dict):
             yield f"{key}:"
             yield from _columns([_cells(item) for item in value], "  ")

@@ -1,37 +1,37 @@
 """`sideman render`: the live session, driven as fast as it will go."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import mido
 import numpy as np
 import soundfile
 
 from ..bridges.midi import translate
+from ..bridges.midi.files import midi_take
 from ..engine.commands.table import Caller, Reply
-from ..engine.compiler.build import LocalCompiler
 from ..engine.compiler.plan import Plan
+from ..engine.dsl.take import AudioTake
 from ..engine.native.records import Rows
 from ..engine.patch.model import Note
 from ..engine.patch.source import PatchSource
-from ..engine.runtime.machine import Format, Machine
-from ..engine.runtime.program import SILENCE
+from ..engine.runtime.machine import Format
+from ..engine.runtime.program import MAX_CHANNELS, SILENCE
 from ..engine.session import playing
+from ..engine.session.replay import Replay
 from ..engine.session.session import Session
 from ..engine.session.timing import Timing
 from ..engine.values import units
 from ..engine.values.errors import SidemanError, quoted
-from .home import cache_folder
+from .offline import offline_session
 from .printing import Output
-from .rig import load_nodes
-from .takes import AudioTake, midi_take
 
 USUAL_SECONDS = 5
 PIECE = 1 << 15
 
-_SUBTYPES = {".wav": "FLOAT", ".aiff": "FLOAT", ".flac": "PCM_24"}
+_SUBTYPES = {".wav": "FLOAT", ".aiff": "FLOAT", ".flac": "PCM_24", ".ogg": "VORBIS"}
 _LARGEST_FILE = 2**32 - 2**16  # Sizes in WAV and AIFF headers have 32 bits.
 
 
@@ -51,45 +51,59 @@ def render(
     raw: bool = False,
     overwrite: bool = False,
 ) -> Reply:
-    reach, source = caller.folders.reach, PatchSource.open(patch, caller.folders)
+    reach = caller.folders.reach
+    replay = Replay(reach(patch), caller.folders) if patch.endswith(".jsonl") else None
     destination = _destination(reach(output), overwrite)
+    rate = replay.rate if replay else rate
     take = AudioTake(reach(input), rate) if input else None
+    if take and take.channels > MAX_CHANNELS:
+        raise SidemanError("too_large", f"{reach(input)} has over {MAX_CHANNELS} channels")
     rate = take.rate if take else rate or Format.rate
-    messages = midi_take(reach(midi_file), rate) if midi_file else []
-
-    load_nodes(nodes)
-    compiler = LocalCompiler.for_host(cache_folder())
     format_ = Format(rate, block, inputs=take.channels if take else 0, is_raw=raw)
-    plan = compiler.plan(source, rate, format_.input_width)
-    format_ = replace(format_, outputs=_channel_count(plan, raw))
-    session = Session(Machine(compiler.runtime(), format_), compiler)
-    session.start(plan, source, caller.source, fade_in=False)
+    session, latency, file = offline_session(format_, nodes), format_.latency, str(reach(patch))
+    if replay:
+        steps, latency = list(replay.steps(session)), replay.lead_in
+    else:
+        source = PatchSource.open(patch, caller.folders)
+        bill, file = session.show.read(source), source.file
+        plans = [part.plan for part in filter(None, [bill.rig, *bill.parts])]
+        format_ = replace(format_, outputs=max(_channel_count(plan, raw) for plan in plans))
+        session, latency = offline_session(format_, nodes), latency + min(plans[0].bus_latencies)
+        session.show.open(source, caller.source, fade=0)
+        steps = []
     if set:
         playing.set_(session, caller, set)
     for name in note:
         held = Note(units.parse_key(name), playing.USUAL_VELOCITY)
         session.notes.press(held, session.notes.require_hearing(held), 0)
+    for frame, message in midi_take(reach(midi_file), rate) if midi_file else ():
+        steps.append((frame, partial(translate.handle, session, message, None)))
+    steps.sort(key=lambda step: step[0])
 
-    frames = max(take.frames if take else 0, messages[-1][0] if messages else 0)
-    keeps_tail = seconds is None and bool(take or midi_file)
-    if not keeps_tail:
-        length = Timing.parse(seconds or USUAL_SECONDS, None, plan.surface.metre, "seconds").length
+    frames = max(take.frames if take else 0, steps[-1][0] if steps else 0)
+    keeps_tail = seconds is None and bool(take or midi_file or replay)
+    if replay and replay.is_ended and seconds is None:
+        frames, keeps_tail = steps[-1][0] - latency, False
+    elif not keeps_tail:
+        length = Timing.parse(
+            seconds or USUAL_SECONDS, None, session.parameters.metre, "seconds"
+        ).length
         frames = round(length.at(session.parameters.tempo) * rate)
         if not frames:
             raise SidemanError("bad_value", "seconds: there would be nothing to render")
-    warnings = [str(problem) for problem in plan.surface.warnings]
-    if plan.surface.inputs and not take:
-        warnings.append("The patch reads 'input', which is silent without --input FILE")
 
-    latency = format_.latency + min(plan.bus_latencies)
     pieces = _perform(
-        session, frames + latency, take, [m for m in messages if m[0] <= frames], keeps_tail
+        session, frames + latency, take, [s for s in steps if s[0] <= frames + latency], keeps_tail
     )
     written, peak = _write(_without_latency(pieces, latency), destination, format_)
+    surface = session.parameters.surface
+    warnings = [*map(str, surface.warnings), *session.streams.problems]
+    if surface.inputs and not take:
+        warnings.append("The patch reads 'input', which is silent without --input FILE")
     shape = {"duration_s": written / rate, "sample_rate": rate, "channels": format_.outputs}
     return {
         "inputs": [
-            {"path": source.file},
+            {"path": file},
             *({"path": str(reach(n))} for n in (input, midi_file) if n),
         ],
         "outputs": [{"path": str(destination), **shape}],
@@ -119,7 +133,7 @@ def _perform(
     session: Session,
     frames: int,
     take: AudioTake | None,
-    messages: list[tuple[int, mido.Message]],
+    steps: list[tuple[int, Callable[[], None]]],
     keeps_tail: bool,
 ) -> Iterator[Rows]:
     now = 0
@@ -131,9 +145,9 @@ def _perform(
             yield session.advance(length, take.read(length) if take else None)
             now += length
 
-    for frame, message in messages:
+    for frame, step in steps:
         yield from until(frame)
-        translate.handle(session, message, device=None)
+        step()
     yield from until(frames)
     if keeps_tail:
         translate.unplug(session, device=None)
@@ -142,7 +156,8 @@ def _perform(
 
 def _tail(session: Session) -> Rows:
     """The patch rings out as it would on being replaced, and ends at its last audible sample."""
-    session.unload("shell")
+    for is_rig in (False, True):
+        session.programs.swap(None, {}, lambda: None, is_rig=is_rig)
     pieces = []
     while session.programs.ringing:
         pieces.append(session.advance(PIECE))

@@ -1,6 +1,7 @@
 """An MCP server that is a client of the engine. It opens no device and no port."""
 
 import json
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -10,9 +11,9 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from ...engine.commands.client import Client
-from ...engine.commands.table import Table, failure
+from ...engine.commands.table import Reply, Table, enveloped
 from ...engine.values.errors import SidemanError, quoted, spelling_hint
-from .tools import PREFIX, tool
+from .tools import PREFIX, chosen, grouped, tool
 
 INSTRUCTIONS = """\
 Sideman is a live instrument and effects rack. The user may be on stage with their hands busy, and \
@@ -23,18 +24,20 @@ The performer's knobs move the same parameters, so read a value before you rely 
 
 
 def make_server(table: Table, client: Client) -> Server[Any]:
-    commands = {PREFIX + name: command for name, command in table.items() if command.effect}
+    tools = grouped(table)
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool(command) for command in commands.values()])
+        return types.ListToolsResult(tools=[tool(*each) for each in tools.items()])
+
+    def call(name: str, arguments: dict[str, Any]) -> Reply:
+        if name not in tools:
+            hint = spelling_hint(name, tools)
+            raise SidemanError("unknown_command", f"there is no tool {quoted(name)}", hint)
+        return client.call(*chosen(tools[name], arguments))
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if command := commands.get(params.name):
-            envelope = await anyio.to_thread.run_sync(client.call, command.name, params.arguments)
-        else:
-            hint = spelling_hint(params.name, commands)
-            error = SidemanError("unknown_command", f"there is no tool {quoted(params.name)}", hint)
-            envelope = failure(params.name.removeprefix(PREFIX), error)
+        work = partial(call, params.name, params.arguments or {})
+        envelope = await anyio.to_thread.run_sync(enveloped, params.name.removeprefix(PREFIX), work)
         text = json.dumps(envelope, ensure_ascii=False, separators=(",", ":"))
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=text)],

@@ -4,7 +4,8 @@ from typing import Any
 
 import mcp_types as types
 
-from ...engine.commands.table import Argument, Command, Effect, Shape
+from ...engine.commands.table import Argument, Command, Effect, Shape, Table
+from ...engine.values.errors import SidemanError, quoted, spelling_hint
 
 PREFIX = "sideman_"
 
@@ -15,6 +16,7 @@ _SCHEMAS: dict[Shape, dict[str, Any]] = {
     Shape.WHOLE: {"type": "integer"},
     Shape.FLAG: {"type": "boolean"},
     Shape.LIST: {"type": "array", "items": {"type": "string"}},
+    Shape.ENTRIES: {"type": "object"},
     Shape.SETTINGS: {
         "type": "object",
         "additionalProperties": {"type": ["string", "number", "boolean"]},
@@ -34,23 +36,50 @@ _ENVELOPE = {
 }
 
 
-def tool(command: Command) -> types.Tool:
-    shell = f"sideman {command.name} {command.example}".rstrip()
+def grouped(table: Table) -> dict[str, list[Command]]:
+    """The commands of each tool."""
+    tools: dict[str, list[Command]] = {}
+    for command in table.values():
+        if command.effect:
+            tools.setdefault(PREFIX + (command.tool or command.name), []).append(command)
+    return tools
+
+
+def chosen(commands: list[Command], given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The command that a call means, and its arguments."""
+    if len(commands) == 1:
+        return commands[0].name, given
+    action, names = str(given.get("action") or ""), [command.name for command in commands]
+    if action not in names:
+        message = f"there is no action {quoted(action)}" if action else "it needs an 'action'"
+        raise SidemanError("bad_argument", message, spelling_hint(action, names))
+    return action, {key: value for key, value in given.items() if key != "action"}
+
+
+def tool(name: str, commands: list[Command]) -> types.Tool:
+    first, effects = commands[0], {command.effect for command in commands}
+    properties = {each.name: _property(each) for command in commands for each in command.arguments}
+    required = [argument.name for argument in first.arguments if argument.required]
+    summary = " ".join(filter(None, [first.summary, first.advice]))
+    if len(commands) > 1:
+        action = {"type": "string", "enum": [command.name for command in commands]}
+        properties, required = {"action": action} | properties, ["action"]
+        summary = " ".join(f"{command.name}: {command.summary}" for command in commands)
     return types.Tool(
-        name=PREFIX + command.name,
-        title=f"Sideman {command.name}",
-        description=" ".join(filter(None, [command.summary, command.advice, f"Shell: {shell}"])),
+        name=name,
+        title=f"Sideman {name.removeprefix(PREFIX)}",
+        description=f"{summary} Shell: sideman {first.name} {first.example}".rstrip(),
         input_schema={
             "type": "object",
-            "properties": {argument.name: _property(argument) for argument in command.arguments},
-            "required": [argument.name for argument in command.arguments if argument.required],
+            "properties": properties,
+            "required": required,
             "additionalProperties": False,
         },
         output_schema=_ENVELOPE,
         annotations=types.ToolAnnotations(
-            read_only_hint=command.effect is Effect.READS,
-            destructive_hint=False,
-            idempotent_hint=command.effect is Effect.READS,
+            read_only_hint=effects == {Effect.READS},
+            destructive_hint=Effect.WRITES in effects,
+            idempotent_hint=effects == {Effect.READS},
             open_world_hint=False,
         ),
         # Or Claude Code looks each tool up first, which costs a turn in the middle of a song.

@@ -7,6 +7,7 @@ import mido
 from ...engine.patch.model import Note, is_from
 from ...engine.session.feed import Change
 from ...engine.session.session import Session
+from ...engine.values.errors import SidemanError
 from ...engine.values.units import Quantity
 
 SOURCE = "midi"
@@ -15,20 +16,66 @@ _SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 64, 120, 121, 123
 
 
 def handle(session: Session, message: mido.Message, device: str | None) -> None:
-    if message.type not in ("note_on", "note_off", "pitchwheel", "control_change"):
+    if message.type not in (
+        "note_on",
+        "note_off",
+        "pitchwheel",
+        "control_change",
+        "program_change",
+    ):
         return
+    session.catch_up()
+    kind, _, position = _switch(message)
+    # A key that comes up may have gone down under another song, where it was no switch.
+    if (kind, position) == ("note", 0) or not _run_commands(session, message, device):
+        _play(session, message, device)
+
+
+def _switch(message: mido.Message) -> tuple[str, int, float]:
+    """What kind of control it comes from, its number, and where it stands from 0 to 1."""
+    if message.type == "control_change":
+        return "cc", message.control, message.value / 127
+    if message.type == "program_change":
+        return "program", message.program, 1.0
+    if message.type == "pitchwheel":
+        return "wheel", 0, 0.0
+    return "note", message.note, float(message.type == "note_on" and message.velocity > 0)
+
+
+def _run_commands(session: Session, message: mido.Message, device: str | None) -> bool:
+    """A switch acts as it is pressed. A matched message loses its usual meaning."""
+    kind, number, position = _switch(message)
+    triggers = [
+        each
+        for each in session.parameters.surface.triggers
+        if (each.kind, each.number) == (kind, number)
+        and is_from(each.device, each.channels, device, message.channel + 1)
+    ]
+    for trigger in triggers if position > 0.5 else ():
+        try:
+            session.do(trigger.command, dict(trigger.arguments), SOURCE)
+        except SidemanError as error:
+            session.announce(SOURCE, trigger.command, f"failed: {error.message}")
+    if triggers:
+        with session.lock:
+            _turn_knobs(session, message, device)
+    return bool(triggers)
+
+
+def _play(session: Session, message: mido.Message, device: str | None) -> None:
     with session.lock:
         notes, channel = session.notes, message.channel + 1
         player = notes.player(device, channel)
-        if message.type == "note_on" and message.velocity:
+        if message.type == "note_off" or (message.type == "note_on" and not message.velocity):
+            notes.lift(player, message.note)
+            _turn_knobs(session, message, device)
+        elif _turn_knobs(session, message, device) or message.type == "program_change":
+            pass  # A mapped control loses its usual meaning.
+        elif message.type == "note_on":
             note = Note(message.note, message.velocity / 127, channel, device)
             notes.press(note, notes.hearing(note), session.feed.source_id(SOURCE))
-        elif message.type in ("note_on", "note_off"):
-            notes.lift(player, message.note)
         elif message.type == "pitchwheel":
             notes.bend(player, message.pitch / (8191 if message.pitch > 0 else 8192))
-        elif _turn_knobs(session, message, device):
-            pass  # A mapped controller loses its usual meaning.
         elif message.control == _SUSTAIN:
             notes.pedal(player, message.value >= 64)
         elif message.control == _ALL_SOUND_OFF:
@@ -42,14 +89,15 @@ def handle(session: Session, message: mido.Message, device: str | None) -> None:
 
 def _turn_knobs(session: Session, message: mido.Message, device: str | None) -> bool:
     parameters, values = session.parameters, {}
+    kind, control, position = _switch(message)
     for knob in parameters.surface.knobs:
         is_sender = is_from(knob.device, knob.channels, device, message.channel + 1)
-        if knob.cc == message.control and is_sender:
+        if (knob.kind, knob.cc) == (kind, control) and is_sender:
             parameter = parameters.paths.items[knob.path]
-            number = parameter.domain.from_position(message.value / 127, knob.ends)
+            number = parameter.domain.from_position(position, knob.ends)
             values[parameter] = Quantity(number)
     if values:
-        session.set(values, SOURCE)
+        session.touch(values, SOURCE)
     return bool(values)
 
 
@@ -66,7 +114,7 @@ def feedback(session: Session, changes: list[Change]) -> Iterator[mido.Message]:
     parameters = session.parameters
     moved = {change.path for change in changes if change.source != SOURCE}
     for knob in parameters.surface.knobs:
-        if knob.path in moved:
+        if knob.path in moved and knob.kind == "cc":
             parameter = parameters.paths.items[knob.path]
             value = parameters.reading(parameter)
             position = parameter.domain.to_position(value.get("target", value["value"]), knob.ends)

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
+from ...engine.patch.mappings import STAGE_COMMANDS
 from ...engine.patch.model import Note, Parameter
 from ...engine.session.session import Session
-from ...engine.session.timing import LONGEST_SECONDS, Timing
+from ...engine.session.timing import Timing
 from ...engine.values import units
-from ...engine.values.errors import SidemanError, about
-from ...engine.values.paths import ENGINE, fold
+from ...engine.values.errors import SidemanError, about, listed
+from ...engine.values.moments import LONGEST_SECONDS, Moment
+from ...engine.values.paths import ENGINE, ENGINE_NAMES, fold
 from ...engine.values.units import Quantity
 from .packets import Message, build
 
@@ -26,6 +28,8 @@ class Translator:
 
     def handle(self, messages: list[Message]) -> None:
         """The sets in a bundle land together, or not at all."""
+        self._session.catch_up()
+        self._commands: list[tuple[str, dict[str, Any]]] = []
         with self._session.lock:
             for due, together in groupby(messages, lambda message: message.time):
                 values: dict[Parameter, Quantity] = {}
@@ -34,9 +38,11 @@ class Translator:
                     with about(address):
                         self._interpret(address, arguments, values, actions)
                 if values:
-                    self._session.set(values, SOURCE, _timing(due))
+                    self._session.touch(values, SOURCE, _timing(due))
                 for action in actions:
                     action()
+        for command, given in self._commands:
+            self._session.do(command, given, SOURCE)
 
     def _interpret(
         self,
@@ -59,9 +65,8 @@ class Translator:
                 values[parameter] = Quantity(parameter.domain.from_position(position, alias.ends))
         elif last == "note":
             actions.append(self._note("" if parent in (ENGINE, "") else parent, arguments))
-        elif last == "panic" and parent in (ENGINE, ""):
-            if not arguments or _number(arguments):  # A button sends 0 as it comes back up.
-                actions.append(lambda: self._session.panic(SOURCE))
+        elif last in STAGE_COMMANDS and (parent == ENGINE or folded in ENGINE_NAMES):
+            self._command(last, arguments)
         elif last == "norm":
             parameter = parameters.paths.find(parent)
             values[parameter] = Quantity(parameter.domain.from_position(_number(arguments)))
@@ -69,7 +74,24 @@ class Translator:
             parameter = parameters.paths.find(address)
             is_text = len(arguments) == 1 and isinstance(arguments[0], str)
             given = arguments[0] if is_text else _number(arguments)
-            values[parameter] = parameter.domain.parse(given, parameters.surface.metre)
+            values[parameter] = parameter.domain.parse(given, parameters.metre)
+
+    def _command(self, name: str, arguments: list[Any]) -> None:
+        """Its arguments come in order. A button sends 1 instead, then 0 as it comes up."""
+        names = STAGE_COMMANDS[name]
+        is_button = (
+            not (names and names[0] != "at") and arguments and not isinstance(arguments[0], str)
+        )
+        if is_button and not _number(arguments):
+            return
+        given = (
+            []
+            if is_button
+            else [each if isinstance(each, str) else f"{each:g}" for each in arguments]
+        )
+        if len(given) > len(names):
+            raise SidemanError("bad_argument", f"it takes {listed(names) or 'no arguments'}")
+        self._commands.append((name, dict(zip(names, given, strict=False))))
 
     def _send_values(self, found: list[Parameter]) -> None:
         for parameter in found:
@@ -100,4 +122,4 @@ def _timing(due: float) -> Timing:
     if delay > LONGEST_SECONDS:
         hint = "Check the sender's clock"
         raise SidemanError("bad_value", "the bundle is dated over an hour ahead", hint)
-    return Timing(delay=delay)
+    return Timing(start=Moment(delay=delay))

@@ -28,6 +28,7 @@ class Shape(Enum):
     FLAG = auto()
     LIST = auto()
     SETTINGS = auto()  # From paths to values.
+    ENTRIES = auto()  # From paths to pieces of a patch, as data or as YAML.
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Argument:
 
     def coerce(self, given: Any) -> Any:
         """Lenient, because clients send numbers, lists and objects as JSON in a string."""
-        is_collection = self.shape in (Shape.LIST, Shape.SETTINGS)
+        is_collection = self.shape in (Shape.LIST, Shape.SETTINGS, Shape.ENTRIES)
         if is_collection and isinstance(given, str) and given.lstrip()[:1] in ("[", "{"):
             try:
                 given = json.loads(given)
@@ -56,7 +57,9 @@ class Argument:
                 ]
             case Shape.SETTINGS if isinstance(given, dict):
                 return {path: _single(value) for path, value in given.items()}
-            case Shape.SETTINGS:
+            case Shape.ENTRIES if isinstance(given, dict):
+                return given
+            case Shape.SETTINGS | Shape.ENTRIES:
                 return dict(map(_setting, given if isinstance(given, list) else [given]))
             case Shape.WHOLE:
                 return parse_whole(_single(given), *self.limits)
@@ -92,6 +95,7 @@ class Effect(Enum):
     READS = auto()
     SETS = auto()
     ACTS = auto()
+    WRITES = auto()  # It may replace a file.
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,7 @@ class Command:
     effect: Effect | None = None
     advice: str = ""
     hidden: bool = False
+    tool: str = ""  # Commands with the same one are the actions of a single MCP tool.
 
     def coerce(self, given: Mapping[str, Any]) -> dict[str, Any]:
         known = {argument.name: argument for argument in self.arguments}

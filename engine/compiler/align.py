@@ -1,6 +1,6 @@
 """Lines up the paths that meet at a node, so that a node with latency causes no comb filter."""
 
-from ..patch.model import LiveInput, Output, Patch, Wire
+from ..patch.model import LiveInput, Output, Patch, SongInput, Wire
 from ..patch.order import components
 
 
@@ -19,14 +19,15 @@ def align(patch: Patch, rate: int) -> dict[str, int]:
         return wire.source.path if isinstance(wire.source, Output) else ""
 
     def is_live(wire: Wire) -> bool:
-        return isinstance(wire.source, LiveInput) or origin(wire) in live
+        return isinstance(wire.source, LiveInput | SongInput) or origin(wire) in live
 
     for path, node in patch.nodes.items():
         arriving = [
             wire
             for wires in node.inputs.values()
             for wire in wires
-            if isinstance(wire.source, Output | LiveInput) and origin(wire) not in node.late
+            if isinstance(wire.source, Output | LiveInput | SongInput)
+            and origin(wire) not in node.late
         ]
         waiting = [wire for wire in arriving if node.aligns_live or not is_live(wire)]
         slowest = max((latencies.get(origin(wire), 0) for wire in waiting), default=0)

@@ -1,24 +1,35 @@
 """The whole route from text to object code."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from ..dsl.graph import Graph
 from ..native.jit import host_target
 from ..nodes import NODE_TYPES, plugins
 from ..patch.resolve import read_patch
+from ..patch.setlist import SetList, read_set_list
 from ..patch.source import PatchSource
 from ..runtime.callback import runtime_module
 from ..values.errors import SidemanError
+from ..values.paths import is_within
 from .align import align
 from .cache import ObjectCache, key_of
 from .emit import unit_module
 from .layout import Lanes, Layout
 from .partition import partition
-from .plan import Instance, Kernel, Plan, Seed, Stage, VoiceField
+from .plan import Buffer, Instance, Kernel, Plan, Seed, Stage, VoiceField
 from .trace import Trace
 
 MOST_BYTES = 1 << 30
+REMEMBERED = 200
+
+
+class _Emitted(NamedTuple):
+    kernel: Kernel
+    state_row: dict[int, int]
+    ir: str
 
 
 @dataclass
@@ -26,6 +37,7 @@ class LocalCompiler:
     """Compiles in this process. LLVM keeps a little memory each time, so engines use a worker."""
 
     cache: ObjectCache
+    _emitted: dict[Hashable, _Emitted] = field(default_factory=dict)
 
     @staticmethod
     def for_host(cache_folder: Path) -> "LocalCompiler":
@@ -39,6 +51,9 @@ class LocalCompiler:
     def runtime(self) -> bytes:
         return self.cache.object_code(str(runtime_module(self.cache.target)))
 
+    def set_list(self, source: PatchSource) -> SetList | None:
+        return read_set_list(source)
+
     def plan(self, source: PatchSource, rate: int, input_width: int) -> Plan:
         patch = read_patch(source, input_width)
         latencies = align(patch, rate)
@@ -51,51 +66,74 @@ class LocalCompiler:
         return Plan(patch.surface, stages, code, widths, [latencies[path] for path in outputs])
 
     def _stage(self, traces: list[Trace], listings: dict[str, str]) -> Stage:
-        target, graph, voices = self.cache.target, traces[0].graph, traces[0].nodes[0].voices
-        wanted = voices.lanes if voices else len(traces)
-        # Two registers side by side hide each other's latency, if there is work to fill both.
-        is_narrow = all(operation.width <= 2 for operation in graph.operations)
-        is_crowded = is_narrow and (voices.count if voices else wanted) > target.lanes
-        per_voice = {
-            port
-            for port, control in enumerate(traces[0].controls)
-            if voices and isinstance(control, VoiceField | Seed)
-        }
-        lanes = Lanes(
-            count=min(target.lanes * (2 if is_crowded else 1), 1 << (wanted - 1).bit_length()),
-            shared_controls=_shared([each.controls for each in traces]) - per_voice,
-            shared_inputs=_shared([each.inputs for each in traces]),
-            input_count=len(traces[0].inputs),
-            are_summed=voices is not None,
-        )
-        layout = Layout(graph, lanes)
-        ir = str(unit_module(layout, target))
-        listings[key := key_of(ir, target)] = ir
-        kernel = Kernel(
-            key,
-            lanes.count,
-            layout.state_rows,
-            layout.coefficient_rows,
-            layout.scratch_rows,
-            lines=[line.length * line.width for line in graph.lines],
-            tables=graph.tables,
-            hides=sum(line.hides for line in graph.lines),
-        )
+        graph, node = traces[0].graph, traces[0].nodes[0]
+        kernel, row_of, ir = self._emit(graph, self._lanes(traces))
+        listings[kernel.key] = ir
         instances = [
             Instance(
                 each.controls,
                 each.inputs,
                 each.outputs,
-                {meter: layout.state_row[index] for meter, index in each.meters.items()},
+                {meter: row_of[index] for meter, index in each.meters.items()},
+                [
+                    m._replace(states=tuple((row_of[i], w) for i, w in m.states))
+                    for m in each.memories
+                ],
+                each.streams,
             )
             for each in traces
         ]
-        return Stage(kernel, instances, voices)
+        sounds = (port for port in traces[0].inputs if isinstance(port, Buffer))
+        inlets = [port for port in sounds if node.type.large and is_within(port.node, node.path)]
+        return Stage(replace(kernel, tables=graph.tables), instances, node.voices, inlets)
+
+    def _lanes(self, traces: list[Trace]) -> Lanes:
+        widest, first, voices = self.cache.target.lanes, traces[0], traces[0].nodes[0].voices
+        wanted = voices.lanes if voices else len(traces)
+        # Two registers side by side hide each other's latency, if there is work to fill both.
+        is_narrow = all(operation.width <= 2 for operation in first.graph.operations)
+        is_crowded = is_narrow and (voices.count if voices else wanted) > widest
+        per_voice = {
+            port
+            for port, control in enumerate(first.controls)
+            if voices and isinstance(control, VoiceField | Seed)
+        }
+        return Lanes(
+            count=min(widest * (2 if is_crowded else 1), 1 << (wanted - 1).bit_length()),
+            shared_controls=_shared([each.controls for each in traces]) - per_voice,
+            shared_inputs=_shared([each.inputs for each in traces]),
+            input_count=len(first.inputs),
+            are_summed=voices is not None,
+        )
+
+    def _emit(self, graph: Graph, lanes: Lanes) -> _Emitted:
+        """Remembers recent graphs, since an edit leaves most of a patch as it was."""
+        known_as = graph.structure(), lanes
+        if (emitted := self._emitted.pop(known_as, None)) is None:
+            layout, target = Layout(graph, lanes), self.cache.target
+            ir = str(unit_module(layout, target))
+            kernel = Kernel(
+                key_of(ir, target),
+                lanes.count,
+                layout.state_rows,
+                layout.coefficient_rows,
+                layout.scratch_rows,
+                lines=[line.length * line.width for line in graph.lines],
+                lines_run_once=[line.runs_once for line in graph.lines],
+                tables=[],
+                hides=sum(line.hides for line in graph.lines),
+            )
+            emitted = _Emitted(kernel, layout.state_row, ir)
+        if not graph.tables:  # Those are known by identity, and may be large.
+            self._emitted[known_as] = emitted
+            if len(self._emitted) > REMEMBERED:
+                del self._emitted[next(iter(self._emitted))]
+        return emitted
 
 
-def _shared(ports_by_lane: Sequence[Sequence[Hashable]]) -> set[int]:
+def _shared(ports_by_lane: Sequence[Sequence[Hashable]]) -> frozenset[int]:
     by_port = zip(*ports_by_lane, strict=True)
-    return {port for port, wired in enumerate(by_port) if len(set(wired)) == 1}
+    return frozenset(port for port, wired in enumerate(by_port) if len(set(wired)) == 1)
 
 
 def _check_memory(stages: list[Stage]) -> None:

@@ -162,7 +162,7 @@ class _SampleLoop:
         if index in self._states:
             return self._states[index].get()
         if index in self._inputs:
-            return self._read(self._inputs[index])
+            return self._read(self._inputs[index]).reinterpret(operation.type)
         if operation.name == "rarely":
             return self._rarely(operation.detail, *map(self._value, operation.operands[:2]))
         operands = list(map(self._value, operation.operands))

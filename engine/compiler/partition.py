@@ -4,21 +4,40 @@ A unit is a polyphonic group, some like sibling groups side by side on lanes, a 
 or a run of small nodes.
 """
 
+import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
-from ..patch.model import Node, Patch
-from ..patch.order import components
+from ..patch.junctions import GROUP
+from ..patch.model import Node, Output, Patch, Wire
+from ..patch.order import components, width_of
 from ..values.paths import is_within
 from .plan import Buffer
 from .trace import Trace, trace
 
-LONGEST_RUN = 8
+USUAL_RUN, LONGEST_RUN = 4, 6
 
 
 def partition(patch: Patch, rate: int) -> list[list[Trace]]:
     """Each unit is a list of equal graphs, one for each instance."""
+    _give_inlets(patch)
     return _Partition(patch, rate).units()
+
+
+def _give_inlets(patch: Patch) -> None:
+    """Sums a large node's inputs outside it, so that rewiring them leaves its unit alone."""
+    cycles = components(patch.nodes, lambda path: patch.nodes[path].reads())
+    in_cycles = {path for cycle in cycles if len(cycle) > 1 for path in cycle}
+    nodes = {}
+    for path, node in patch.nodes.items():
+        if node.type.large and not (node.voices or node.late or path in in_cycles):
+            for name, wires in node.inputs.items():
+                inlet = Node(f"{path}/{name}", GROUP, node.place, None, {"in": wires})
+                widths = (width_of(wire, patch.nodes, patch.input_width) for wire in wires)
+                inlet.channels = max(node.type.inputs[name].channels or 1, *widths)
+                nodes[inlet.path], node.inputs[name] = inlet, [Wire(Output(inlet.path))]
+        nodes[path] = node
+    patch.nodes = nodes
 
 
 class _Partition:
@@ -51,7 +70,9 @@ class _Partition:
             nodes = [node for owner in owners for node in members[owner]]
             lanes = self._side_by_side.get(owners[0])
             is_small = len(nodes) == 1 and not (lanes or nodes[0].voices or nodes[0].type.large)
-            if run and (not is_small or len(run) == LONGEST_RUN):
+            # A run ends where a name says so, so that an edit does not move every later cut.
+            is_cut = zlib.crc32(owners[0].encode()) % USUAL_RUN == 0
+            if run and (not is_small or is_cut or len(run) == LONGEST_RUN):
                 units.append([self._trace(run)])
                 run = []
             if is_small:
@@ -74,13 +95,18 @@ class _Partition:
 
     def _like_siblings(self) -> Iterable[list[Trace]]:
         """Outer groups first, so that each node joins the largest group that repeats."""
-        by_parent = defaultdict(list)
+        by_parent, members = defaultdict(list), defaultdict(list)
+        for path, node in self._patch.nodes.items():
+            while path:
+                members[path].append(node)
+                path = path.rpartition("/")[0]
         for group in self._patch.groups:
             by_parent[group.rpartition("/")[0]].append(group)
         for groups in by_parent.values():
             alike: dict[Hashable, list[Trace]] = defaultdict(list)
             for group in groups if len(groups) > 1 else ():
-                nodes = [node for path, node in self._patch.nodes.items() if is_within(path, group)]
+                # A large node stays alone, where its tail can outlive an edit of its siblings.
+                nodes = [node for node in members[group] if not node.type.large]
                 if nodes and all(self._can_share_lanes(node, group) for node in nodes):
                     traced = self._trace(nodes)
                     alike[traced.graph.structure()].append(traced)

@@ -1,10 +1,13 @@
 """What the compiler hands to the engine. Plain data, which names no address."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
 
 from ..native.records import Rows
 from ..patch.model import Parameter, Surface, Voices
+from ..patch.setlist import SetList
 from ..patch.source import PatchSource
 
 
@@ -33,12 +36,23 @@ class LiveChannel(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ClockSignal:
+class EngineSignal:
+    """A buffer in the `Core`."""
+
     name: str
+    channel: int = 0
+
+
+class Memory(NamedTuple):
+    """What one node remembers. It passes across an edit only to a memory with the same `key`."""
+
+    key: Hashable
+    states: tuple[tuple[int, int], ...]  # The first row and the width of each.
+    lines: tuple[int, ...]
 
 
 Control: TypeAlias = Parameter | VoiceField | Seed | Presence
-Input: TypeAlias = Buffer | LiveChannel | ClockSignal
+Input: TypeAlias = Buffer | LiveChannel | EngineSignal
 
 
 @dataclass
@@ -49,6 +63,8 @@ class Instance:
     inputs: list[Input]
     outputs: list[Buffer]
     meters: dict[Parameter, int]  # The row of state that holds each.
+    memories: list[Memory]
+    streams: dict[int, Path]  # By line.
 
 
 @dataclass
@@ -61,6 +77,7 @@ class Kernel:
     coefficient_rows: int
     scratch_rows: int  # For each frame of a tick.
     lines: list[int]
+    lines_run_once: list[bool]
     tables: list[Rows]
     hides: int  # The most frames for which it can be silent and then sound again.
 
@@ -72,6 +89,7 @@ class Stage:
     kernel: Kernel
     instances: list[Instance]
     voices: Voices | None
+    inlets: list[Buffer]  # The sounds that enter it, if it is one large node.
 
     @property
     def lane_count(self) -> int:
@@ -95,3 +113,5 @@ class Compiler(Protocol):
     def runtime(self) -> bytes: ...
 
     def plan(self, source: PatchSource, rate: int, input_width: int) -> Plan: ...
+
+    def set_list(self, source: PatchSource) -> SetList | None: ...

@@ -5,17 +5,38 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..dsl import Meter, Signal, State, amplitude, blend, clamp, delayed, exp2, floor, maximum, slew
 from ..dsl.declare import FADE_SECONDS
 from ..dsl.graph import Graph, Operation, Rate, as_signal
-from ..native import F32
+from ..native import F32, I32, Type
 from ..nodes.plugins import fault
-from ..patch.model import Drive, LiveInput, Node, NoteSignal, Output, Parameter, Patch, Wire
+from ..patch.model import (
+    Drive,
+    LiveInput,
+    Node,
+    NoteSignal,
+    Output,
+    Parameter,
+    Patch,
+    SongInput,
+    Wire,
+)
 from ..patch.report import Report
 from ..values.errors import SidemanError
-from .plan import Buffer, ClockSignal, Control, Input, LiveChannel, Presence, Seed, VoiceField
+from .plan import (
+    Buffer,
+    Control,
+    EngineSignal,
+    Input,
+    LiveChannel,
+    Memory,
+    Presence,
+    Seed,
+    VoiceField,
+)
 
 Port = TypeVar("Port", bound=Hashable)
 
@@ -30,6 +51,8 @@ class Trace:
     inputs: list[Input]
     outputs: list[Buffer]
     meters: dict[Parameter, int]
+    memories: list[Memory]  # With states by their index in the graph.
+    streams: dict[int, Path]
 
 
 def trace(nodes: list[Node], wanted: Collection[str], patch: Patch, rate: int) -> Trace:
@@ -71,12 +94,30 @@ class _Tracer:
         self._sounds: dict[str, Signal] = {}
         self._late: dict[str, State] = {}
         self._meters: dict[Parameter, int] = {}
+        self._memories: list[Memory] = []
+        self._streams: dict[int, Path] = {}
 
     def seed(self) -> Signal:
         return self._control(Seed(self._node.path), Rate.STEPPED)
 
     def clock(self, name: str) -> Signal:
-        return self._input([ClockSignal(name)])
+        return self._input([EngineSignal(name)], I32 if name == "song_frames" else F32)
+
+    def stream(self, line: int, file: Path) -> None:
+        self._streams[line] = file
+
+    @contextmanager
+    def _remembering(self, *name: Hashable) -> Iterator[None]:
+        graph = self._graph
+        graph.age, first_state, first_line = None, len(graph.updates), len(graph.lines)
+        yield
+        made = [(index, graph.operations[index]) for index in list(graph.updates)[first_state:]]
+        late = {state.index for state in self._late.values()}
+        states = tuple((index, each.width) for index, each in made if index not in late)
+        shape = [(each.type, each.width) for index, each in made if index not in late]
+        sizes = [(line.length, line.width) for line in graph.lines[first_line:]]
+        lines = tuple(range(first_line, len(graph.lines)))
+        self._memories.append(Memory((*name, *shape, *sizes), states, lines))
 
     def run(self, wanted: Collection[str]) -> Trace:
         with self._graph.tracing():
@@ -88,6 +129,9 @@ class _Tracer:
                     self._sounds[node.path] = self._sound(node)
             for path, state in self._late.items():
                 state.set(self._sounds[path])
+                self._memories.append(
+                    Memory((path, "late", state.width), ((state.index, state.width),), ())
+                )
             sounds = {path: sound for path, sound in self._sounds.items() if path in wanted}
             if peak is not None:
                 loudest: Signal = peak
@@ -102,9 +146,9 @@ class _Tracer:
             ]
             self._graph.outputs = [sounds[path][channel].index for path, channel in outputs]
         ports = [*self._controls], [*self._inputs], outputs
-        return Trace(self._nodes, self._graph, *ports, self._meters)
+        return Trace(self._nodes, self._graph, *ports, self._meters, self._memories, self._streams)
 
-    def _sound(self, node: Node) -> Signal:
+    def _arguments(self, node: Node) -> dict[str, Any]:
         arguments: dict[str, Any] = dict(node.settings)
         for name, wires in node.inputs.items():
             port = node.type.inputs[name]
@@ -115,14 +159,20 @@ class _Tracer:
             arguments[name] = self._drive(drive)
             if node.type.parameters[name].smooth and not drive.domain.continuous:
                 arguments[name] = _faded(arguments[name], drive)
-        for name, parameter in node.meters.items():
-            arguments[name] = Meter(parameter.value.number)
-            self._meters[parameter] = arguments[name].state.index
+        return arguments
+
+    def _sound(self, node: Node) -> Signal:
+        with self._remembering(node.path, "wiring"):
+            arguments = self._arguments(node)
         bypass = arguments.pop("bypass") if node.type.is_effect else None
-        sound = as_signal(node.type.function(**arguments)).widen(node.channels)
-        if bypass is not None:
-            dry = delayed(arguments["x"], node.type.latency(self._graph.sample_rate))
-            sound = blend(sound, dry, bypass)
+        with self._remembering(node.path, node.type.name, repr(node.settings)):
+            for name, parameter in node.meters.items():
+                arguments[name] = Meter(parameter.value.number)
+                self._meters[parameter] = arguments[name].state.index
+            sound = as_signal(node.type.function(**arguments)).widen(node.channels)
+            if bypass is not None:
+                dry = delayed(arguments["x"], node.type.latency(self._graph.sample_rate))
+                sound = blend(sound, dry, bypass)
         is_free_running = node.type.category == "source" and not node.voices
         return sound * self._control(Presence(), Rate.GLIDING) if is_free_running else sound
 
@@ -151,6 +201,9 @@ class _Tracer:
                 numbers = range(self._patch.input_width) if wire.channel is None else [wire.channel]
                 signal = self._input([LiveChannel(number) for number in numbers])
                 signal *= self._control(Presence(), Rate.GLIDING)
+            case SongInput():
+                signal = self._input([EngineSignal("song", channel) for channel in range(2)])
+                signal *= self._control(Presence(), Rate.GLIDING)
             case Output(path):
                 signal = self._output(path)
                 signal = signal if wire.channel is None else signal.widen(2)[wire.channel]
@@ -173,6 +226,6 @@ class _Tracer:
     def _control(self, control: Control, rate: Rate) -> Signal:
         return Signal(Operation("control", (), _number(self._controls, control), F32, 1, rate))
 
-    def _input(self, channels: list[Input]) -> Signal:
+    def _input(self, channels: list[Input], type_: Type = F32) -> Signal:
         ports = tuple(_number(self._inputs, channel) for channel in channels)
-        return Signal(Operation("input", (), ports, F32, len(ports), Rate.AUDIO))
+        return Signal(Operation("input", (), ports, type_, len(ports), Rate.AUDIO))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..values.errors import ENGINE_FAULT, SidemanError
 
 if TYPE_CHECKING:  # The engine starts the worker before it imports anything slow.
+    from ..patch.setlist import SetList
     from ..patch.source import PatchSource
     from .plan import Plan
 
@@ -49,6 +50,10 @@ class Worker:
     def plan(self, source: "PatchSource", rate: int, input_width: int) -> "Plan":
         plan: Plan = self._ask("plan", source, rate, input_width)
         return plan
+
+    def set_list(self, source: "PatchSource") -> "SetList | None":
+        found: SetList | None = self._ask("set_list", source)
+        return found
 
     def _ask(self, *job: object) -> Any:
         with self._lock:

@@ -16,13 +16,26 @@ from .declare import (
     Seconds,
     Stereo,
     Toggle,
+    button,
     choice,
     meter,
     node,
     param,
+    state_meter,
     toggle,
 )
-from .graph import Signal, beat, constants, rarely, sample_rate, seed, tempo
+from .graph import (
+    Signal,
+    beat,
+    constants,
+    pulse_in_bar,
+    rarely,
+    round_trip,
+    sample_rate,
+    seed,
+    song_frame,
+    tempo,
+)
 from .maths import amplitude, blend, decibels, exp2, floor, log2, sine, sqrt, stereo, tanh, wrap
 from .memory import DelayLine, Meter, State, Table, age, delayed, interpolate, slew
 from .routine import routine
@@ -52,6 +65,7 @@ __all__ = [
     "amplitude",
     "beat",
     "blend",
+    "button",
     "choice",
     "clamp",
     "constants",
@@ -67,7 +81,9 @@ __all__ = [
     "node",
     "param",
     "polynomial",
+    "pulse_in_bar",
     "rarely",
+    "round_trip",
     "routine",
     "sample_rate",
     "seed",
@@ -75,7 +91,9 @@ __all__ = [
     "settings",
     "sine",
     "slew",
+    "song_frame",
     "sqrt",
+    "state_meter",
     "stereo",
     "tanh",
     "tempo",

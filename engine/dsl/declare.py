@@ -101,6 +101,10 @@ def toggle(help: str, *, fades: bool = False) -> Any:
     return lambda _: Declared(Domain(kind=Kind.TOGGLE), Quantity(0.0), help, fades * FADE_SECONDS)
 
 
+def button(help: str) -> Any:
+    return lambda _: Declared(Domain(kind=Kind.BUTTON), Quantity(0.0), help)
+
+
 def choice(names: str, help: str, *, fades: bool = False) -> Any:
     """Arrives as an index into the space-separated `names`. The first is the default."""
     domain = Domain.of_choices(tuple(names.split()))
@@ -110,6 +114,10 @@ def choice(names: str, help: str, *, fades: bool = False) -> Any:
 def meter(unit: Unit, rest: float, low: float, high: float, help: str) -> Any:
     """A reading that the node shows, and that has a path. It starts at `rest`."""
     return Declared(Domain(unit, low, high, natural_scale(unit, low)), Quantity(rest), help)
+
+
+def state_meter(names: str, help: str) -> Any:
+    return Declared(Domain.of_choices(tuple(names.split())), Quantity(0.0), help)
 
 
 def describe(function: Callable[..., Signal], category: str, **traits: Any) -> NodeType:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -39,6 +40,7 @@ class Line:
     width: int
     hides: int  # The most frames for which it can be silent and then sound again.
     written: int | None = None
+    runs_once: bool = False  # Two units may not share it, even for a moment.
 
 
 class Surroundings(Protocol):
@@ -47,6 +49,8 @@ class Surroundings(Protocol):
     def seed(self) -> "Signal": ...
 
     def clock(self, name: str) -> "Signal": ...
+
+    def stream(self, line: int, file: Path) -> None: ...
 
 
 class Graph:
@@ -211,8 +215,23 @@ def seed() -> Signal:
 
 
 def beat() -> Signal:
-    """Beats since the transport started, or -1 while it is stopped."""
+    """Beats since the song started. Below zero in a count-in, and far below while stopped."""
     return current.get().surroundings.clock("beats")
+
+
+def pulse_in_bar() -> Signal:
+    """The metre's own beats since the bar line, or below zero while stopped."""
+    return current.get().surroundings.clock("pulses")
+
+
+def song_frame() -> Signal:
+    """As `beat`, in whole frames."""
+    return current.get().surroundings.clock("song_frames")
+
+
+def round_trip() -> Signal:
+    """Frames from a sound leaving a patch to its coming back at the live input."""
+    return current.get().surroundings.clock("round_trips")
 
 
 def tempo() -> Signal:

@@ -11,6 +11,7 @@ from ..values.units import Unit
 class Form(Enum):
     VALUE = "value"  # Arrives as a float, a bool, or the name of a choice.
     FILE = "audio file"  # Arrives as a `Sound`.
+    STREAM = "audio file of any length"  # Arrives as a path.
     KEYS = "[lowest, highest] keys"
     TEXT = "text"
     ROWS = "list"  # Arrives as a list of dicts.
@@ -41,6 +42,10 @@ def one_of(names: str, help: str) -> Any:
 
 def audio_file(help: str, *, required: bool = True) -> Any:
     return Setting(Form.FILE, None, help, required=required)
+
+
+def stream(help: str) -> Any:
+    return Setting(Form.STREAM, None, help, required=True)
 
 
 def keys(help: str) -> Any:

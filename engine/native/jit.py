@@ -1,5 +1,6 @@
 """LLVM itself: IR to object code in the worker, and object code to addresses in the engine."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -43,7 +44,7 @@ def compile_object(ir: str, target: Target) -> bytes:
 
 
 class Library:
-    """Object code in an MCJIT engine of its own, so that `close` frees all of it."""
+    """Object code in an MCJIT engine of its own, which is freed with it."""
 
     def __init__(self, code: bytes) -> None:
         for symbol in external_symbols(code):
@@ -53,8 +54,9 @@ class Library:
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
 
+    def __del__(self) -> None:
+        with suppress(AttributeError):  # It was refused, and has no engine.
+            self._engine.close()
+
     def address(self, function: str) -> int:
         return int(self._engine.get_function_address(function))
-
-    def close(self) -> None:
-        self._engine.close()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
 from ..values.errors import quoted, spelling_hint
+from ..values.units import parse_whole
 from .document import Items, Table, Text, Tree
 from .report import Report, refusal
 
@@ -106,6 +107,12 @@ class Fields:
     def entries(self, key: str) -> Iterator[tuple[Text, Tree]]:
         if key in self:
             yield from entries_of(self[key], f"'{key}'", self.report)
+
+
+def require_format(fields: Fields, newest: int, what: str) -> None:
+    if fields.value("format", lambda text: parse_whole(text, 1, 999), newest) > newest:
+        message = f"this {what} is in a format newer than {newest}"
+        raise fields.report.give_up(fields["format"].place, message, "Upgrade Sideman")
 
 
 def one_of(options: Collection[str], noun: str) -> Callable[[str], str]:

@@ -1,21 +1,32 @@
 """One patch file's top level, and the files that it uses."""
 
-from functools import partial
 from pathlib import Path
 
-from ..values import units
 from ..values.errors import quoted
+from ..values.folders import Folders
 from . import document
-from .fields import Fields, is_blank
+from .fields import Fields, is_blank, require_format
 from .report import Report, refusal
 from .source import PatchSource
 
 FORMAT = 1
 DEEPEST_USE = 16
-BODY_KEYS = ("description", "nodes", "controls", "out", "align")
+BODY_KEYS = ("description", "nodes", "controls", "out", "align", "scenes", "exempt", "patterns")
 
-TOP_KEYS = (*BODY_KEYS, "format", "name", "tempo", "metre", "midi", "osc", "use", "set")
-PLANNED_KEYS = ("scenes", "patterns", "ai")
+TOP_KEYS = (
+    *BODY_KEYS,
+    "format",
+    "name",
+    "tempo",
+    "metre",
+    "count_in",
+    "midi",
+    "osc",
+    "use",
+    "set",
+    "folder",
+)
+PLANNED_KEYS = ("ai",)
 
 
 class PatchFile:
@@ -27,15 +38,14 @@ class PatchFile:
         if is_blank(tree):
             raise report.give_up(tree.place, "the patch is empty", "It needs 'nodes' and 'out'")
         self.fields = Fields(tree, "a patch", TOP_KEYS, report, PLANNED_KEYS)
-        if (
-            self.fields.value("format", partial(units.parse_whole, low=1, high=999), FORMAT)
-            > FORMAT
-        ):
-            message = f"this patch is in a format newer than {FORMAT}"
-            raise report.give_up(self.fields["format"].place, message, "Upgrade Sideman")
+        require_format(self.fields, FORMAT, "patch")
+        folders = source.folders
+        base = self.fields.value("folder", Path(folders.base).joinpath, Path(folders.base))
+        self.folders = Folders(str(base), folders.allowed)
 
     def use(self, name: str) -> "PatchFile":
-        source = PatchSource.open(name, self.source.folders)
+        source = PatchSource.open(name, self.folders)
+        self.fields.report.reading(source.path or Path())
         if source.path in self.users:
             raise refusal(f"{quoted(name)} would include itself")
         if len(self.users) > DEEPEST_USE:
@@ -46,8 +56,6 @@ class PatchFile:
         """This file, then each one that it is a variation of."""
         fields = self.fields
         if "use" not in fields:
-            if "set" in fields:
-                fields.require("use", "'set' changes the values of the patch that 'use' names")
             return [self]
         for key in ("nodes", "controls", "out"):
             if key in fields:

@@ -2,7 +2,7 @@
 
 from ..values.domain import DEFAULT_SMOOTHING, DEFAULT_TEMPO, TEMPO, Domain, Kind, fader
 from ..values.paths import ENGINE, Directory
-from ..values.units import Quantity
+from ..values.units import Quantity, Unit
 from .model import Parameter, Surface
 
 HOUSE = {
@@ -11,10 +11,12 @@ HOUSE = {
         ("master", fader(12.0), 0.0, DEFAULT_SMOOTHING, "Level of everything, before the limiter."),
         ("tempo", TEMPO, DEFAULT_TEMPO, 0.0, "Quarter notes a minute."),
         ("transport", Domain(kind=Kind.TOGGLE), 0.0, 0.0, "Turning it on starts the first bar."),
+        ("count_in", Domain(high=8.0, step=1.0), 0.0, 0.0, "Bars of click before the song starts."),
+        ("morph", Domain(Unit.PROPORTION), 0.0, 0.0, "Fades from one scene to another."),
     ]
 }
 
 
 def directory(surface: Surface) -> Directory[Parameter]:
     own = {parameter.path: parameter for parameter in HOUSE.values()}
-    return Directory(surface.name, surface.parameters | own)
+    return Directory(surface.name, surface.parameters | own, rig=surface.rig)

@@ -1,15 +1,17 @@
 """Reading what ties a patch to controllers: `midi`, `osc` and a group's `notes`."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
 from ..values import units
 from ..values.errors import quoted
+from ..values.moments import parse_moment
 from ..values.paths import Directory, segments
 from ..values.units import Unit
 from .document import Tree
-from .fields import Fields, has_key, items_of, pair_of, text_of
-from .model import Alias, Knob, NoteFilter, Parameter
+from .fields import Fields, has_key, items_of, one_of, pair_of, text_of
+from .model import Alias, Knob, NoteFilter, Parameter, Trigger
 from .parameters import ParameterReader
 from .report import Report, refusal
 
@@ -18,7 +20,23 @@ End = TypeVar("End", int, float)
 _ANY: tuple[int, ...] = ()
 _TARGET_KEYS = ("path", "min", "max")
 # An entry with one of these would do something else without it, so it is left out whole.
-_PLANNED_ENTRIES = ("note", "program", "scene", "do", "encoder", "when", "mode")
+_PLANNED_ENTRIES = ("encoder", "when", "mode")
+_SEVEN_BITS = partial(units.parse_whole, low=0, high=127)
+_SOURCES: dict[str, Callable[[str], int]] = {
+    "cc": _SEVEN_BITS,
+    "note": units.parse_key,
+    "program": _SEVEN_BITS,
+}
+
+# What a MIDI switch or an OSC button may do, with the arguments of each. None of them names a file.
+STAGE_COMMANDS: dict[str, tuple[str, ...]] = {
+    "scene": ("name", "over", "at"),
+    "goto": ("song", "at"),
+    "next": ("at",),
+    "previous": ("at",),
+    "stop": ("at",),
+    **dict.fromkeys(("start", "tap", "fire", "cancel", "undo", "redo", "panic"), ()),
+}
 
 
 def note_filter(tree: Tree, report: Report) -> NoteFilter:
@@ -66,20 +84,38 @@ class MappingReader:
     def __init__(self, paths: Directory[Parameter], values: ParameterReader, report: Report):
         self._paths, self._values, self._report = paths, values, report
 
-    def knobs(self, tree: Tree) -> list[Knob]:
-        knobs = []
+    def midi(self, tree: Tree) -> tuple[list[Knob], list[Trigger]]:
+        knobs, triggers = [], []
         for entry in items_of(tree):
-            known = ("cc", "device", "channel", *_TARGET_KEYS)
-            planned = (*_PLANNED_ENTRIES, "takeover", "over", "at")
+            known = (*_SOURCES, "device", "channel", *_TARGET_KEYS, "scene", "do", "over", "at")
+            planned = (*_PLANNED_ENTRIES, "takeover")
             fields = Fields(entry, "a 'midi' entry", known, self._report, planned)
             if has_key(entry, *_PLANNED_ENTRIES):
                 continue
-            fields.require("cc")
-            cc = fields.value("cc", partial(units.parse_whole, low=0, high=127), 0)
+            kind = next((name for name in _SOURCES if name in fields), "cc")
+            fields.require(kind, "Or give it a 'note' or a 'program'")
+            number = fields.value(kind, _SOURCES[kind], 0)
             source = fields.value("device", str, ""), fields.tree("channel", _channels, _ANY)
-            if target := self._target(fields):
-                knobs.append(Knob(cc, *source, *target))
-        return knobs
+            if "scene" in fields or "do" in fields or kind == "program":
+                triggers.append(Trigger(kind, number, *source, *self._action(fields)))
+            elif target := self._target(fields):
+                knobs.append(Knob(number, *source, *target, kind))
+        return knobs, triggers
+
+    def _action(self, fields: Fields) -> tuple[str, tuple[tuple[str, str], ...]]:
+        if "scene" in fields:
+            command, given = "scene", {"name": fields.value("scene", str, "")}
+        else:
+            fields.require("do", "Or give it a 'scene'")
+            command, given = fields.value("do", _command, ("", dict[str, str]()))
+        for name in ("over", "at"):
+            if name in fields:
+                given[name] = fields.value(name, str, "")
+                if name not in STAGE_COMMANDS.get(command, (name,)):
+                    self._report.error(fields[name].place, f"'{command}' takes no '{name}'")
+        fields.value("over", lambda text: units.parse(text, Unit.SECONDS), None)
+        fields.value("at", lambda text: parse_moment(text, units.COMMON_TIME), None)
+        return command, tuple(given.items())
 
     def aliases(self, tree: Tree) -> list[Alias]:
         aliases = []
@@ -114,3 +150,14 @@ def _span(tree: Tree) -> tuple[float, float]:
     if first == last:
         raise refusal("its two ends must differ")
     return first, last
+
+
+def _command(text: str) -> tuple[str, dict[str, str]]:
+    word, _, rest = text.partition(" ")
+    command = one_of(STAGE_COMMANDS, "command for a controller")(word)
+    first = next((name for name in STAGE_COMMANDS[command] if name not in ("over", "at")), "")
+    if bool(first) != bool(rest):
+        raise refusal(
+            f"'{command}' needs a {first} after it" if first else f"nothing follows '{command}'"
+        )
+    return command, {first: rest.strip()} if first else {}

@@ -1,13 +1,15 @@
 """A patch once its names are resolved: a flat graph, and what controllers need to know of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 from ..dsl.declare import NodeType
-from ..runtime.program import Mode
-from ..values.domain import Domain
+from ..runtime.program import Arpeggio, Mode
+from ..values.domain import Domain, Kind
 from ..values.errors import Problem, SidemanError
+from ..values.folders import Stamp
 from ..values.units import Metre, Quantity
 from .report import Place
 
@@ -23,6 +25,12 @@ class Parameter:
     words: tuple[str, ...] = ()
     driven_by: str = ""  # The signal that stands in for its value, if any.
     is_meter: bool = False
+    targets: dict[str, tuple[float, float]] = field(default_factory=dict)  # A macro's, by path.
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it has a value of its own to keep, in a scene, a save or an undo."""
+        return not (self.driven_by or self.is_meter or self.domain.kind is Kind.BUTTON)
 
     def require_free(self) -> "Parameter":
         if self.is_meter:
@@ -46,11 +54,16 @@ class LiveInput:
 
 
 @dataclass(frozen=True)
+class SongInput:
+    """What the song sends to a set list's rig."""
+
+
+@dataclass(frozen=True)
 class NoteSignal:
     name: str
 
 
-Source: TypeAlias = Output | Parameter | LiveInput | NoteSignal
+Source: TypeAlias = Output | Parameter | LiveInput | SongInput | NoteSignal
 
 
 @dataclass
@@ -64,6 +77,8 @@ class Wire:
     def name(self) -> str:
         if isinstance(self.source, NoteSignal):
             return f"note.{self.source.name}"
+        if isinstance(self.source, SongInput):
+            return "song"
         whole = "input" if isinstance(self.source, LiveInput) else self.source.path
         return whole if self.channel is None else f"{whole}.{self.channel + 1}"
 
@@ -199,6 +214,10 @@ class Knob:
     channels: tuple[int, ...]
     path: str
     ends: tuple[float, float]
+    kind: str = "cc"  # Or "note", for a key or pad that holds it at the far end.
+
+    def __str__(self) -> str:
+        return f"{self.kind.upper()} {self.cc}: {self.path}"
 
 
 @dataclass(frozen=True)
@@ -209,6 +228,44 @@ class Alias:
     span: tuple[float, float]
     path: str
     ends: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """A MIDI switch, key or program change that runs a command."""
+
+    kind: str  # cc, note or program.
+    number: int
+    device: str
+    channels: tuple[int, ...]
+    command: str
+    arguments: tuple[tuple[str, str], ...]
+
+    def __str__(self) -> str:
+        does = " ".join([self.command, *dict(self.arguments).values()])
+        return f"{self.kind.upper()} {self.number}: {does}"
+
+
+class Hit(NamedTuple):
+    step: int
+    value: Quantity  # A parameter's value, or a note's velocity.
+    key: int = 0
+    steps: int = 0  # How many a note lasts.
+
+
+@dataclass(frozen=True)
+class Pattern:
+    path: str
+    to: str  # A polyphonic group, or a parameter.
+    step_beats: float
+    step_count: int
+    hits: tuple[Hit, ...]
+    gate: float
+    arpeggio: Arpeggio
+    octaves: int
+
+
+Scene: TypeAlias = dict[str, Quantity]  # By path.
 
 
 @dataclass
@@ -227,6 +284,25 @@ class Surface:
     flow: dict[str, str] = field(default_factory=dict)  # A line about each node, by path.
     inputs: set[int | None] = field(default_factory=set)  # The live channels that it reads.
     warnings: list[Problem] = field(default_factory=list)
+    count_in: int = 0
+    triggers: list[Trigger] = field(default_factory=list)
+    scenes: dict[str, Scene] = field(default_factory=dict)
+    exempt: set[str] = field(default_factory=set)  # Paths that no scene moves.
+    patterns: dict[str, Pattern] = field(default_factory=dict)
+    files: dict[Path, Stamp] = field(default_factory=dict)  # All that it read, but itself.
+    reads_song: bool = False
+    rig: str = ""
+
+    def over(self, rig: "Surface") -> "Surface":
+        """A song and its rig as one."""
+        joined: dict[str, Any] = {
+            name: getattr(rig, name) | getattr(self, name)
+            for name in ("parameters", "flow", "inputs", "scenes", "exempt", "patterns")
+        } | {
+            name: getattr(self, name) + getattr(rig, name)
+            for name in ("voices", "buses", "knobs", "aliases", "triggers", "warnings")
+        }
+        return replace(self, rig=rig.name, **joined)
 
 
 @dataclass

@@ -1,9 +1,10 @@
 """Putting a graph in running order: cycles, what is heard, and channel counts."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from typing import TypeVar
 
-from .model import LiveInput, Node, Output, Wire
+from .model import LiveInput, Node, Output, SongInput, Wire
 from .report import Report
 
 Vertex = TypeVar("Vertex", bound=Hashable)
@@ -96,14 +97,17 @@ def _check_voice_boundaries(
             report.error(nodes[groups[0]].place, message, hint)
 
 
+def width_of(wire: Wire, nodes: dict[str, Node], input_width: int) -> int:
+    if wire.channel is not None:
+        return 1
+    if isinstance(wire.source, Output):
+        return nodes[wire.source.path].channels
+    return {LiveInput: input_width, SongInput: 2}.get(type(wire.source), 1)
+
+
 def count_channels(nodes: dict[str, Node], input_width: int) -> None:
     """Mono widens to stereo, and round a cycle too."""
-
-    def width(wire: Wire) -> int:
-        if wire.channel is None and isinstance(wire.source, Output):
-            return nodes[wire.source.path].channels
-        return input_width if wire.channel is None and isinstance(wire.source, LiveInput) else 1
-
+    width = partial(width_of, nodes=nodes, input_width=input_width)
     changed = True
     while changed:
         changed = False

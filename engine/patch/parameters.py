@@ -39,6 +39,7 @@ class ParameterReader:
     def __init__(self, surface: Surface, tempo: float, report: Report) -> None:
         self._surface, self._tempo, self._report = surface, tempo, report
         self._folded: set[str] = set()
+        self.macros: list[tuple[str, Fields]] = []  # Their targets wait until every path is known.
 
     def quantity(self, text: str, domain: Domain, path: str = "") -> Quantity:
         """A value that must be in range, and must not be a likely slip."""
@@ -76,7 +77,7 @@ class ParameterReader:
         else:
             with self._report.at(tree.place, name):
                 self._value_or_signal(drive, parameter, text_of(tree), scope)
-        self._register(parameter, tree.place)
+        self.register(parameter, tree.place)
         return drive
 
     def _value_or_signal(self, drive: Drive, parameter: Parameter, text: str, scope: Scope) -> None:
@@ -108,20 +109,22 @@ class ParameterReader:
         value = self.quantity(text, depths)
         path = f"{target.path}/mod/{segments(key.text)}"
         depth = Parameter(path, depths, value, DEFAULT_SMOOTHING, f"How far {key.text} moves it.")
-        self._register(depth, key.place)
+        self.register(depth, key.place)
         return Modulation(wire, depth, multiplies)
 
     def meter(self, path: str, declared: Declared, place: Place) -> Parameter:
         meter = Parameter(path, declared.domain, declared.default, 0, declared.help, is_meter=True)
-        self._register(meter, place)
+        self.register(meter, place)
         return meter
 
     def control(self, path: str, tree: Tree, plain: Domain = _FRACTION) -> Parameter:
         """`plain` is its range if it has no unit and gives none."""
         if not isinstance(tree, Table):
             tree = Table(tree.place, [(Text(tree.place, "value"), tree)])
-        known = (*_RANGE_KEYS, "type", "choices", "words")
-        fields = Fields(tree, "a control", known, self._report, planned=["targets"])
+        known = (*_RANGE_KEYS, "type", "choices", "words", "targets")
+        fields = Fields(tree, "a control", known, self._report)
+        if "targets" in fields:
+            self.macros.append((path, fields))
         kinds = [kind.value for kind in Kind]
         usual = "choice" if "choices" in fields else "number"
         kind = Kind(fields.value("type", one_of(kinds, "type of control"), usual))
@@ -138,7 +141,7 @@ class ParameterReader:
             parameter.smooth = DEFAULT_SMOOTHING
         limits = replace(parameter.domain, low=-units.LARGEST, high=units.LARGEST)
         self._shape(parameter, fields, limits)
-        self._register(parameter, tree.place)
+        self.register(parameter, tree.place)
         return parameter
 
     def _shape(self, parameter: Parameter, fields: Fields, limits: Domain) -> None:
@@ -180,7 +183,7 @@ class ParameterReader:
             scale = Scale.LINEAR
         return Domain(usual.unit, low, high, scale, step)
 
-    def _register(self, parameter: Parameter, place: Place) -> None:
+    def register(self, parameter: Parameter, place: Place) -> None:
         if fold(parameter.path) in self._folded:
             self._report.error(place, f"two parameters would have the path {parameter.path}")
         if len(self._folded) >= MOST_PARAMETERS:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from ..values.errors import Problem, SidemanError
+from ..values.folders import Stamp, stamp
 
 MOST_PROBLEMS = 100
 
@@ -19,6 +21,11 @@ class Report:
         self._code = code
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
+        self.files: dict[Path, Stamp] = {}  # Those that were read along the way.
+
+    def reading(self, path: Path) -> Path:
+        self.files.setdefault(path, stamp(path))
+        return path
 
     def error(self, place: Place, message: str, hint: str = "") -> None:
         self.errors.append(Problem(*place, message, hint))

@@ -12,17 +12,20 @@ from ..runtime.program import MAX_CHANNELS, Mode
 from ..values import units
 from ..values.domain import DEFAULT_TEMPO, TEMPO
 from ..values.errors import quoted, spelling_hint
-from ..values.paths import ENGINE, ENGINE_NAMES, Directory, fold, is_within, segment
+from ..values.paths import ENGINE, ENGINE_NAMES, fold, segment
 from . import house, order
 from .document import Table, Text, Tree
 from .fields import Fields, entries_of, has_key, items_of, one_of, text_of
 from .file import BODY_KEYS, PatchFile
 from .junctions import BUS, GROUP
 from .mappings import MappingReader, note_filter
-from .model import Bus, LiveInput, Node, Output, Patch, Surface, Voices
+from .model import Bus, LiveInput, Node, Output, Patch, SongInput, Surface, Voices
 from .parameters import ParameterReader
+from .patterns import PatternReader
 from .report import Report, refusal
+from .scenes import SceneReader, within
 from .scope import Member, Scope, check_name
+from .setlist import parse_bars
 from .source import PatchSource
 from .wiring import NodeReader
 
@@ -50,6 +53,7 @@ class _Resolver:
         self._nodes: dict[str, Node] = {}
         self._groups: list[str] = []
         self._wiring: list[Callable[[], object]] = []
+        self._bodies: list[tuple[Scope, Fields]] = []
         self._overrides: list[tuple[str, Fields]] = []
 
     def _holding(self, key: str) -> Fields:
@@ -68,6 +72,7 @@ class _Resolver:
         tempo = partial(ParameterReader(surface, DEFAULT_TEMPO, self._report).number, domain=TEMPO)
         surface.tempo = self._holding("tempo").value("tempo", tempo, None)
         surface.metre = self._holding("metre").value("metre", units.parse_metre, surface.metre)
+        surface.count_in = self._holding("count_in").value("count_in", parse_bars, 0)
         return surface
 
     def patch(self, input_width: int) -> Patch:
@@ -78,11 +83,22 @@ class _Resolver:
             self._wiring.append(partial(self._buses, root, body["out"]))
         for wire_up in self._wiring:
             wire_up()
+        groups = {node.voices.path: node.voices for node in self._nodes.values() if node.voices}
+        patterns = PatternReader(surface, groups, self._values, report)
+        for scope, fields in self._bodies:
+            patterns.read(scope.path, fields)
         for path, fields in self._overrides:
             self._override(path, fields)
+        scenes = SceneReader(surface, self._values, report)
+        scenes.macros()
+        variations = [(root, layer.fields) for layer in reversed(self._layers[:-1])]
+        for scope, fields in (*self._bodies, *variations):
+            scenes.read(scope.path, fields)
 
         mappings = MappingReader(house.directory(surface), self._values, report)
-        surface.knobs = self._holding("midi").tree("midi", mappings.knobs, [])
+        surface.knobs, surface.triggers = self._holding("midi").tree(
+            "midi", mappings.midi, (surface.knobs, surface.triggers)
+        )
         surface.aliases = self._holding("osc").tree("osc", mappings.aliases, [])
         listeners = [path for path, node in self._nodes.items() if node.type.listens]
         heard = order.arrange(self._nodes, [*(b.node for b in surface.buses), *listeners], report)
@@ -97,7 +113,8 @@ class _Resolver:
         return layers[-1].fields
 
     def _declare(self, scope: Scope, fields: Fields, file: PatchFile) -> None:
-        scope.folders = file.source.folders
+        scope.folders = file.folders
+        self._bodies.append((scope, fields))
         scope.aligns_live = fields.value("align", units.parse_switch, scope.aligns_live)
         for key, tree in fields.entries("controls"):
             with self._report.at(key.place):
@@ -202,8 +219,7 @@ class _Resolver:
     def _override(self, group: str, fields: Fields) -> None:
         if "set" not in fields:
             return
-        inside = {p: found for p, found in self._surface.parameters.items() if is_within(p, group)}
-        paths = Directory(group, inside)
+        paths = within(self._surface, group)
         for key, tree in fields.entries("set"):
             with self._report.at(key.place, "set"):
                 parameter = paths.find(key.text).require_free()
@@ -220,6 +236,10 @@ class _Resolver:
             surface.flow[path] = node.summary(f"/{surface.name}/")
             surface.inputs |= {w.channel for w in node.wires() if isinstance(w.source, LiveInput)}
         surface.voices = list(dict.fromkeys(node.voices for node in heard.values() if node.voices))
+        surface.files = self._report.files
+        surface.reads_song = any(
+            wire.source == SongInput() for node in heard.values() for wire in node.wires()
+        )
         surface.warnings = list(dict.fromkeys(self._report.warnings))
 
 

@@ -8,7 +8,7 @@ from ..values import units
 from ..values.errors import quoted, spelling_hint
 from ..values.folders import Folders
 from ..values.paths import fold, segment
-from .model import LiveInput, NoteFilter, NoteSignal, Output, Source, Voices, Wire
+from .model import LiveInput, NoteFilter, NoteSignal, Output, SongInput, Source, Voices, Wire
 from .report import refusal
 
 NOTE_SIGNALS = ("note.freq", "note.gate", "note.velocity", "note.key")
@@ -65,7 +65,7 @@ class Scope:
         for scope in self._outward():
             if member := scope.members.get(fold(segment(name))) or scope._descend(fold(name)):
                 return Wire(member.source)
-        return None
+        return Wire(SongInput()) if word == "song" else None
 
     def wire(self, name: str) -> Wire:
         if found := self.find(name):

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..dsl.settings import Form, Setting
 from ..dsl.sound import MOST_SAMPLES, Sound
+from ..dsl.take import AudioTake
 from ..values.domain import Kind
 from ..values.folders import Folders
 from .document import Tree
@@ -36,7 +37,11 @@ class SettingReader:
     def _one(self, setting: Setting, folders: Folders, report: Report, tree: Tree) -> Any:
         match setting.form:
             case Form.FILE:
-                return self._sound(folders.reach(text_of(tree)))
+                return self._sound(report.reading(folders.reach(text_of(tree))))
+            case Form.STREAM:
+                path = report.reading(folders.reach(text_of(tree)))
+                AudioTake(path, None).close()
+                return path
             case Form.KEYS:
                 return key_range(tree)
             case Form.TEXT:

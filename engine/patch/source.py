@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
+
 from ..values.errors import SidemanError, nearest, quoted, spelling_hint
 from ..values.folders import Folders
 
@@ -21,6 +23,9 @@ class PatchSource:
     @property
     def file(self) -> str:
         return str(self.path or "<text>")
+
+    def decoded(self) -> str:
+        return self.text.decode(yaml.reader.Reader(self.text).encoding or "utf-8")
 
     @staticmethod
     def from_text(text: str, folders: Folders) -> "PatchSource":
@@ -44,16 +49,23 @@ def bundled() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUNDLED.glob("*.yaml"))}
 
 
+def bundled_shows() -> dict[str, Path]:
+    return {path.parent.name: path for path in sorted(BUNDLED.glob("shows/*/show.yaml"))}
+
+
 def _locate(name: str, folders: Folders) -> Path:
-    if name.lower() in bundled() and not (Path(folders.base) / name).is_file():
-        return bundled()[name.lower()]
+    named = bundled() | bundled_shows()
+    if name.lower() in named and not (Path(folders.base) / name).is_file():
+        return named[name.lower()]
+    if Path(folders.base).is_relative_to(BUNDLED) and ".." not in name and not Path(name).anchor:
+        folders = Folders(folders.base)
     path = folders.reach(name)
     if path.is_file():
         return path
     beside = [near.name for near in path.parent.glob("*.y*ml")]
-    hint = f"The bundled patches are {', '.join(bundled())}"
-    if nearest(path.name, [*beside, *bundled()]):
-        hint = spelling_hint(path.name, [*beside, *bundled()])
+    hint = f"The bundled patches are {', '.join(named)}"
+    if nearest(path.name, [*beside, *named]):
+        hint = spelling_hint(path.name, [*beside, *named])
     raise SidemanError("file_not_found", f"there is no patch file at {path}", hint)
 
 

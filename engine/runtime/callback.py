@@ -20,7 +20,7 @@ from ..native import (
     when,
 )
 from ..native.host import commit_stack, denormals_flushed
-from . import dispatch, programs, ramps, safety
+from . import actions, dispatch, patterns, programs, ramps, safety, transport
 from .core import Core
 from .monitor import TAP_FRAMES
 from .program import TICK, tick_positions
@@ -57,16 +57,15 @@ def _begin_segment(core: Core) -> None:
     dispatch.apply_due(core)
     with when(position == 0):
         programs.tick(core)
-    clock.follow(ramps.value_at(core.tempo, clock.frame))
-    clock.segment_end = ramps.next_end(core, dispatch.next_due(core, clock.frame - position + TICK))
+    transport.follow_tempo(core)
+    next_step = patterns.play(core, actions.perform, clock.frame - position + TICK)
+    clock.segment_end = ramps.next_end(core, dispatch.next_due(core, next_step))
     ramps.advance(core)
     span.tick_frame = clock.frame - position
     per_frame = 1 / (clock.segment_end - clock.frame).to(F32)
     elapsed = tick_positions() - position.to(I32)
     span.progress.vectors(TICK)[0] = elapsed * per_frame
-    beats = (clock.beat() - clock.downbeat).to(F32) + elapsed * clock.beats_per_frame.to(F32)
-    core.beats.vectors(TICK)[0] = select(core.transport.now > 0, beats, -1.0)
-    core.tempos.vectors(TICK)[0] = core.tempo.now
+    transport.signal(core, elapsed)
 
 
 def _run_span(core: Core, source: Pointer, sink: Pointer, length: Value) -> None:
@@ -84,8 +83,11 @@ def _run_span(core: Core, source: Pointer, sink: Pointer, length: Value) -> None
 
     for channel in core.channels.each(outputs):
         channel.mix.vectors(TICK)[0] = 0
-    for program in core.sounding.chain("following"):
-        programs.run(core, program)
+    core.song.vectors(2 * TICK)[0] = 0
+    for is_rig in loop(2):  # The rig hears the songs, so it runs after them.
+        for program in core.sounding.chain("following"):
+            with when(program.is_rig == is_rig):
+                programs.run(core, program)
     safety.protect(core)
 
     for number in loop(outputs):

@@ -10,6 +10,7 @@ from .machine import Format, Machine
 from .program import MAX_CHANNELS
 
 NULL = "null"
+NULL_OUTPUTS = 8
 USUAL_RATE = 48_000
 CLOSING_SECONDS = 2.0
 PORTAUDIO_HINT = "On Debian and Ubuntu: sudo apt install libportaudio2"
@@ -91,7 +92,7 @@ def choose(output_name: str | None, input_name: str | None, rate: int | None, bl
             message = "audio input needs an output device to keep time"
             raise SidemanError("unknown_device", message, "See 'sideman devices'")
         notice = "" if output_name else "This machine has no audio output, so nothing will be heard"
-        return Choice(None, None, Format(rate or USUAL_RATE, block), notice)
+        return Choice(None, None, Format(rate or USUAL_RATE, block, NULL_OUTPUTS), notice)
 
     if output_name:
         output = named(output_name, outputs, "output")
@@ -157,6 +158,8 @@ def _open_stream(choice: Choice, output: Device, machine: Machine) -> Any:
             callback=portaudio._ffi.cast("void*", machine.callback),
             userdata=portaudio._ffi.cast("void*", address_of(machine.core)),
         )
+        # A looper takes this from what it records, so that it lines up with what was heard.
+        machine.core["round_trips"] += round(sum(stream.latency) * format_.rate) if source else 0
         stream.start()
     except portaudio.PortAudioError as error:
         message = f"{quoted(output.name)} would not open at {format_.rate} Hz: {error}"

@@ -3,10 +3,12 @@
 from enum import IntEnum
 
 from ..native import F32, F64, I32, I64, Field, Inline, Link, Record, Value
-from .program import Pool, Program, Slot
+from .program import Circuit, Pool, Program, Slot
 
 RING_SIZE = 1 << 14
 PENDING_SIZE = 1 << 11
+MOST_EDITS = 64  # That can wait at once. The pool keeps room for them.
+UNREPORTED = -1  # The source of what patterns play.
 
 
 class Action(IntEnum):
@@ -19,6 +21,12 @@ class Action(IntEnum):
     SWAP = 6
     DISMISS = 7  # Ends a ringing program early.
     PANIC = 8
+    EDIT = 9
+    CANCEL = 10  # The pending events whose `batch` is its `note`.
+    HALT = 11  # Stops a slot's ramp.
+    RELEASE = 12  # Lets go of every note.
+    RESTART = 13  # Puts the song at `value` beats.
+    METRE = 14  # Bars of `value` beats, counted in notes of `key` beats.
 
 
 class Outcome(IntEnum):
@@ -34,6 +42,7 @@ class Event(Record):
     action = Field(I32)
     source = Field(I32)
     program = Link(lambda: Program)
+    circuit = Link(lambda: Circuit)
     slot = Link(lambda: Slot)
     pool = Link(lambda: Pool)
     value = Field(F64)  # A parameter's value, a velocity, or a bend from -1 to 1.
@@ -42,6 +51,8 @@ class Event(Record):
     length = Field(F64)  # Of the ramp, note or fade.
     due = Field(F64)  # From arrival while in the ring, and absolute once pending.
     grid = Field(F64)  # If not zero, it waits for the transport to reach a multiple of these beats.
+    after = Field(F64)  # And then for this many more.
+    batch = Field(I64)
     due_in_beats = Field(I32)
     outcome = Field(I32)
     frame = Field(I64)  # When the outcome came about.

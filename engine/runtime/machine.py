@@ -1,7 +1,7 @@
 """The compiled runtime with its memory. It knows no patch, and outlives any stream."""
 
 import ctypes
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,11 +35,13 @@ class Format:
 
 class Machine:
     def __init__(self, code: bytes, format_: Format, *, shared: bool = False) -> None:
-        self.format = format_
+        self.format, self._code = format_, code
         self.monitor = Monitor.create(format_.rate, format_.outputs, format_.inputs, shared=shared)
         self.core = core = Core.allocate()
         core["host"] = this_host()
         core["clock"]["rate"] = format_.rate
+        core["clock"]["bar_beats"], core["clock"]["pulse_beats"] = 4, 1
+        core["round_trips"] = format_.latency
         core["inputs"], core["outputs"] = format_.inputs, format_.outputs
         core["is_raw"] = format_.is_raw
         core["counters"], core["taps"] = map(address_of, (self.monitor.counters, self.monitor.taps))
@@ -64,6 +66,16 @@ class Machine:
         sink = np.empty((frames, self.format.outputs), np.float32)
         self._advance(*map(address_of, (self.core, source, sink)), frames, self.format.block)
         return sink
+
+    def twin(self) -> "Machine":
+        """Another like it, with no device."""
+        return Machine(self._code, replace(self.format, block=Format.block))
+
+    def beat(self) -> float:
+        """The audio thread may be changing the tempo meanwhile, so this is only for judging by."""
+        clock = self.core["clock"][0]
+        frames = int(clock["frame"] - clock["anchor_frame"])
+        return float(clock["anchor_beat"] + frames * clock["beats_per_frame"])
 
     def keep_time(self) -> None:
         """Runs the callback in real time, without the GIL, until `stop_time`."""

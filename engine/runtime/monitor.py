@@ -69,11 +69,13 @@ class Monitor:
     def recent(self, seconds: float) -> tuple[Rows, Rows]:
         """The outputs and the inputs up to now, each as channels by frames."""
         outputs, now = self.count("outputs"), self.count("frame")
-        channels = outputs + self.count("inputs")
-        frames = np.arange(now - min(round(seconds * self.count("rate")), TAP_FRAMES), now)
-        rings = self.taps[: channels * TAP_FRAMES].reshape(channels, TAP_FRAMES)
-        audio = rings.take(frames & (TAP_FRAMES - 1), axis=1)
+        audio = self.between(now - min(round(seconds * self.count("rate")), TAP_FRAMES), now)
         return audio[:outputs], audio[outputs:]
+
+    def between(self, start: int, stop: int) -> Rows:
+        channels = self.count("outputs") + self.count("inputs")
+        rings = self.taps[: channels * TAP_FRAMES].reshape(channels, TAP_FRAMES)
+        return rings.take(np.arange(start, stop) & (TAP_FRAMES - 1), axis=1)
 
     def peaks_db(self) -> tuple[list[float], list[float]]:
         outputs, inputs = (abs(audio).max(axis=1) for audio in self.recent(METER_SECONDS))

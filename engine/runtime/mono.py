@@ -1,10 +1,10 @@
 """Mono and legato groups. The newest key has the one voice, and hands it back when it lifts."""
 
-from ..native import F64, Value, Variable, minimum, select, when
-from . import voices
+from ..native import F64, Value, Variable, select, when
+from . import keys, voices
 from .core import Core
 from .events import Event
-from .program import MOST_KEYS, Mode, Pool, Voice, VoiceState
+from .program import Mode, Pool, Voice, VoiceState
 from .ramps import aim
 
 
@@ -19,11 +19,8 @@ def press(core: Core, event: Event) -> None:
     with when(~has_taken_over):
         voices.start(core, event)
 
-    pool.key_count = select(is_held, pool.key_count, 0)
-    _forget(pool, select(pool.key_count == MOST_KEYS, pool.keys.note, event.note))
-    key = pool.keys[minimum(pool.key_count, MOST_KEYS - 1)]
-    key.note, key.player, key.key = event.note, event.player, event.key
-    pool.key_count = minimum(pool.key_count + 1, MOST_KEYS)
+    pool.held.count = select(is_held, pool.held.count, 0)
+    keys.remember(pool.held, event)
 
 
 def _take_over(core: Core, pool: Pool, voice: Voice, event: Event) -> None:
@@ -40,18 +37,9 @@ def _take_over(core: Core, pool: Pool, voice: Voice, event: Event) -> None:
 
 def lift(core: Core, pool: Pool, voice: Voice, note: Value) -> None:
     """If another key is still down, the voice goes back to it, and so misses this note-off."""
-    _forget(pool, note)
-    with when((voice.note == note) & (pool.key_count > 0)):
-        key = pool.keys[pool.key_count - 1]
+    keys.forget(pool.held, note)
+    with when((voice.note == note) & (pool.held.count > 0)):
+        key = pool.held.down[pool.held.count - 1]
         aim(core, voice.pitch, voice.pitch.target + (key.key - voice.key), 0)
         voice.key, voice.note, voice.player = key.key, key.note, key.player
         voice.changed()
-
-
-def _forget(pool: Pool, note: Value) -> None:
-    kept = Variable(0)
-    for key in pool.keys.each(pool.key_count):
-        with when(key.note != note):
-            pool.keys[kept].copy_from(key)
-            kept.set(kept + 1)
-    pool.key_count = kept

@@ -6,6 +6,7 @@ segment. A span is the part of a segment that lies in one callback. Only spans d
 size, and nothing that is heard depends on spans.
 """
 
+from collections.abc import Iterator
 from enum import IntEnum
 
 from ..native import (
@@ -22,11 +23,13 @@ from ..native import (
     Record,
     Value,
     constant,
+    loop,
 )
 
 TICK = 32
 MAX_CHANNELS = 64
 MOST_KEYS = 16
+STOPPED = -1e9  # What the clock's signals read while the transport is.
 SILENCE = 10 ** (-90 / 20)
 
 
@@ -67,6 +70,7 @@ class Slot(Record):
     end = Field(I64)
     target = Field(F64)
     beats = Field(F64)  # Not zero if the target follows the tempo.
+    end_beat = Field(F64)  # Not zero if the length of the ramp does.
     low = Field(F64)
     high = Field(F64)
     is_frequency = Field(I32)
@@ -75,9 +79,16 @@ class Slot(Record):
     smoothing = Field(I32)
     is_ramping = Field(I32)  # Moving because a caller asked for it to take time.
     is_listed = Field(I32)
+    is_dead = Field(I32)  # An edit has removed it.
     readers = Field(I64)  # The `bit` of each unit that reads it.
     program: "Link[Program]" = Link(lambda: Program)
     following: "Link[Slot]" = Link(lambda: Slot)
+
+
+class Blend(Record):
+    old = Points(F32)
+    new = Points(F32)
+    result = Points(F32)
 
 
 class Unit(Record):
@@ -97,6 +108,11 @@ class Unit(Record):
     bit = Field(I64)
     awake = Field(I32)  # Its sounding voices, or 1 if it has no voices.
     has_voices = Field(I32)
+    is_ghost = Field(I32)  # An edit has replaced it, and it runs only while it fades.
+    before_count = Field(I32)
+    after_count = Field(I32)
+    before = Link(lambda: Blend)  # These fade its inputs in, where its delays start empty.
+    after = Link(lambda: Blend)  # These fade its outputs in, from those of ghosts.
 
 
 class VoiceState(IntEnum):
@@ -134,11 +150,16 @@ class Mode(IntEnum):
 
 
 class Key(Record):
-    """One of the keys that are down on a mono group."""
-
     note = Field(I64)
     player = Field(I64)
     key = Field(F32)
+    velocity = Field(F32)
+
+
+class Keys(Record):
+    down = Inline(Key, MOST_KEYS)  # Oldest first.
+    count = Field(I64)
+    turn = Field(I64)
 
 
 class Pool(Record):
@@ -152,14 +173,92 @@ class Pool(Record):
     hears_gate = Field(I32)
     bend_range = Field(F32)
     mode = Field(I32)
-    key_count = Field(I32)
-    keys = Link(lambda: Key)  # Oldest first.
+    is_dead = Field(I32)
+    arpeggio = Link(lambda: Slot)  # The `on` of a pattern that takes its keys.
+    held = Inline(Keys)
+    arpeggiated = Inline(Keys)
+
+
+class Arpeggio(IntEnum):
+    OFF = 0
+    UP = 1
+    DOWN = 2
+    UPDOWN = 3
+    RANDOM = 4
+    PLAYED = 5
+
+
+class Hit(Record):
+    """A note for a pool, or else a value for a slot."""
+
+    pool = Link(lambda: Pool)
+    slot = Link(lambda: Slot)
+    value = Field(F64)
+    beats = Field(F64)
+    key = Field(F32)
+    value_in_beats = Field(I32)
+
+
+class Pattern(Record):
+    on = Link(lambda: Slot)
+    swing = Link(lambda: Slot)
+    hits = Link(lambda: Hit)
+    first_hits = Points(I64)  # Of each step, and then one past the last.
+    step_count = Field(I64)
+    step_beats = Field(F64)
+    step = Field(I64)  # The next one, counted from the downbeat.
+    starts = Field(I64)  # The clock's, when `step` was last found.
+    arpeggio = Field(I32)
+    octaves = Field(I32)
+    turn = Field(I32)  # -1 if it plays only until the program's turning beat, and 1 if from then.
 
 
 class Route(Record):
     buffer = Points(F32)
-    channel = Field(I32)
+    mix = Points(F32)
     gain = Field(F32)
+    fade = Field(I32)  # -1 if an edit is taking it away, and 1 if bringing it in.
+
+
+class Copy(Record):
+    to = Points(I32)
+    source = Points(I32)
+
+
+class Handover(IntEnum):
+    WAITING = 0
+    FADING = 1
+    SETTLED = 2
+
+
+class Circuit(Record):
+    """All of a program that an edit replaces. Slots and pools outlive it, so it points to each."""
+
+    units = Link(lambda: Unit)
+    routes = Link(lambda: Route)
+    patterns = Link(lambda: Pattern)
+    copies = Link(lambda: Copy)
+    pools = Points(POINTER)
+    slots = Points(POINTER)
+    sums = Points(POINTER)  # The buffers that voices add into.
+    unit_count = Field(I32)
+    route_count = Field(I32)
+    pattern_count = Field(I32)
+    copy_count = Field(I32)
+    pool_count = Field(I32)
+    slot_count = Field(I32)
+    sum_count = Field(I32)
+    patience = Field(I32)
+    handover = Field(I64)
+    limiter_of = Array(I32, MAX_CHANNELS)  # -1 for a channel that it does not use.
+
+    def each_pool(self) -> Iterator[Pool]:
+        for index in loop(self.pool_count):
+            yield Pool(self.pools[index])
+
+    def each_slot(self) -> Iterator[Slot]:
+        for index in loop(self.slot_count):
+            yield Slot(self.slots[index])
 
 
 class Life(IntEnum):
@@ -170,25 +269,17 @@ class Life(IntEnum):
 
 
 class Program(Record):
-    units = Link(lambda: Unit)
-    pools = Link(lambda: Pool)
-    slots = Link(lambda: Slot)
-    routes = Link(lambda: Route)
-    sums = Points(F32)  # The buffers that voices add into.
-    unit_count = Field(I32)
-    pool_count = Field(I32)
-    slot_count = Field(I32)
-    route_count = Field(I32)
-    sum_count = Field(I32)
+    circuit = Link(lambda: Circuit)
     life = Field(I64)
     stale = Field(I64)  # The units whose controls have moved.
+    is_rig = Field(I32)
     is_clearing = Field(I32)
     is_broken = Field(I32)
     peak = Field(F32)
     quiet = Field(I32)
-    patience = Field(I32)
     deadline = Field(I64)
+    turning_beat = Field(F64)  # The bar line at which edited patterns change over.
     presence = Inline(Slot)  # Fades its free-running sources and live input.
     level = Inline(Slot)  # Fades all of it.
-    limiter_of = Array(I32, MAX_CHANNELS)
+    handover = Inline(Slot)  # Fades from before an edit to after it.
     following: "Link[Program]" = Link(lambda: Program)

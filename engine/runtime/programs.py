@@ -1,9 +1,20 @@
 """The life of programs: swapped in, run, rung out and finished."""
 
-from ..native import F32, I64, Value, call_pointer, loop, maximum, select, when
-from . import ramps, voices
+from ..native import F32, I64, Pointer, Value, call_pointer, loop, maximum, select, when
+from . import edits, ramps, voices
 from .core import Core
-from .program import MAX_CHANNELS, SILENCE, TICK, Life, Program, tick_positions
+from .program import (
+    MAX_CHANNELS,
+    SILENCE,
+    TICK,
+    Blend,
+    Circuit,
+    Handover,
+    Life,
+    Program,
+    Unit,
+    tick_positions,
+)
 from .ramps import aim
 
 HANDOVER_SECONDS = 0.05
@@ -15,43 +26,59 @@ PANIC_SECONDS = 0.01
 _BLOWN_UP = 1e9
 
 
-def swap(core: Core, program: Program, fade_in: Value) -> None:
-    """Retires the playing program. `program` takes its place, unless it is null."""
-    old = core.playing
-    with when(old.address != 0):
-        old.life, old.quiet = Life.RINGING, 0
-        old.deadline = core.clock.frame + core.clock.frames(LONGEST_TAIL_SECONDS)
-        aim(core, old.presence, 0.0, core.clock.frames(HANDOVER_SECONDS))
-    core.playing = program
-    with when(program.address != 0):
-        program.following, core.sounding = core.sounding, program
-        program.stale = -1
-        aim(core, program.presence, 1.0, fade_in)
-        for channel in loop(MAX_CHANNELS):
-            core.channels[channel].limiter = program.limiter_of[channel]
+def retire(core: Core, program: Program, fade: Value) -> None:
+    program.life, program.quiet = Life.RINGING, 0
+    program.deadline = core.clock.frame + core.clock.frames(LONGEST_TAIL_SECONDS)
+    aim(core, program.presence, 0.0, maximum(fade, core.clock.frames(PANIC_SECONDS)))
+
+
+def begin(core: Core, program: Program, fade: Value) -> None:
+    program.following, core.sounding = core.sounding, program
+    program.stale = -1
+    aim(core, program.presence, 1.0, fade)
+    link_limiters(core, program.circuit)
+
+
+def link_limiters(core: Core, circuit: Circuit) -> None:
+    for channel in loop(MAX_CHANNELS):
+        with when(circuit.limiter_of[channel] >= 0):
+            core.channels[channel].limiter = circuit.limiter_of[channel]
 
 
 def run(core: Core, program: Program) -> None:
-    """Adds one span of the program to the channels' mix."""
-    span = core.span
-    for index in loop(program.sum_count):
-        program.sums.vectors(TICK)[index * TICK] = 0
-    for unit in program.units.each(program.unit_count):
-        with when(unit.awake > 0):
-            with when((program.stale & unit.bit) != 0):
+    """Adds one span of the program to the channels' mix, or to what the rig hears as `song`."""
+    span, circuit = core.span, program.circuit
+    is_fading = circuit.handover == Handover.FADING
+    handover = span.line(program.handover.now, program.handover.next)
+
+    def blend(blends: Blend, count: Value) -> None:
+        for each in blends.each(count):
+            old, new = each.old.vectors(TICK)[0], each.new.vectors(TICK)[0]
+            each.result.vectors(TICK)[0] = select(is_fading, old + (new - old) * handover, new)
+
+    for index in loop(circuit.sum_count):
+        Pointer(circuit.sums[index], F32).vectors(TICK)[0] = 0
+    for unit in circuit.units.each(circuit.unit_count):
+        blend(unit.before, unit.before_count)
+        with when((unit.awake > 0) & (is_fading | (unit.is_ghost == 0))):
+            with when(((program.stale & unit.bit) != 0) | (unit.is_ghost != 0)):
                 call_pointer(unit.prepare, None, unit, span)
             call_pointer(unit.process, None, unit, span)
+        with when(is_fading):
+            blend(unit.after, unit.after_count)
     program.stale = 0
 
     in_span = span.covers(tick_positions())
     level = span.line(program.level.now, program.level.next)
-    for route in program.routes.each(program.route_count):
-        sound = select(in_span, route.buffer.vectors(TICK)[0] * level * route.gain, 0.0)
-        is_sane = abs(sound) < _BLOWN_UP
-        program.is_broken |= (~is_sane).to(F32).reduce("max") > 0
-        sound = select(is_sane, sound, 0.0)
-        program.peak = maximum(abs(sound).reduce("max"), program.peak)
-        core.channels[route.channel].mix.vectors(TICK)[0] += sound
+    for route in circuit.routes.each(circuit.route_count):
+        with when(is_fading | (route.fade >= 0)):
+            share = select(route.fade > 0, handover, select(route.fade < 0, 1 - handover, 1.0))
+            sound = select(in_span, route.buffer.vectors(TICK)[0] * level * share * route.gain, 0.0)
+            is_sane = abs(sound) < _BLOWN_UP
+            program.is_broken |= (~is_sane).any()
+            sound = select(is_sane, sound, 0.0)
+            program.peak = maximum(abs(sound).reduce("max"), program.peak)
+            route.mix.vectors(TICK)[0] += sound
 
 
 def silence(core: Core, program: Program) -> None:
@@ -66,6 +93,7 @@ def tick(core: Core) -> None:
     sounding, core.sounding = core.sounding, None
     for program in sounding.chain("following"):
         voices.tick(core, program)
+        edits.settle(core, program)
         _recover(core, program)
         has_ended = _ring_out(core, program)
         with when(~has_ended):
@@ -81,16 +109,20 @@ def _recover(core: Core, program: Program) -> None:
     is_broken = program.is_broken != 0
     has_dipped = (program.is_clearing != 0) & (program.level.end <= core.clock.frame)
     with when(is_broken | has_dipped):
-        for unit in program.units.each(program.unit_count):
+        for unit in program.circuit.units.each(program.circuit.unit_count):
             # After a panic the old voices are fading, and any others are new notes.
-            with when(is_broken | (unit.has_voices == 0)):
-                for cell in loop(unit.rows * unit.lanes):
-                    unit.cells[cell] = 0
+            with when((is_broken | (unit.has_voices == 0)) & (unit.is_ghost == 0)):
+                _clear(unit)
         core.counters.blowups += is_broken.to(I64)
         program.is_broken, program.is_clearing = 0, 0
         with when(program.life != Life.ENDING):
             aim(core, program.level, 0.0, 0)
             aim(core, program.level, 1.0, core.clock.frames(PANIC_SECONDS))
+
+
+def _clear(unit: Unit) -> None:
+    for cell in loop(unit.rows * unit.lanes):
+        unit.cells[cell] = 0
 
 
 def _ring_out(core: Core, program: Program) -> Value:
@@ -102,4 +134,4 @@ def _ring_out(core: Core, program: Program) -> Value:
         program.life, program.is_clearing = Life.ENDING, 0
         aim(core, program.level, 0.0, core.clock.frames(ENDING_SECONDS))
     has_faded = (program.life == Life.ENDING) & (program.level.end <= now)
-    return has_faded | (program.quiet > program.patience)
+    return has_faded | (program.quiet > program.circuit.patience)

@@ -98,12 +98,16 @@ def advance(core: Core) -> None:
     _keep_moving(core, step)
 
 
-def halt(core: Core) -> None:
-    """Stops every requested ramp where it is."""
-    for slot in core.moving.chain("following"):
-        with when(slot.is_ramping != 0):
-            slot.is_ramping, slot.beats = 0, 0
-            aim(core, slot, value_at(slot, core.clock.frame).to(F64), 0)
+@subroutine
+def halt(core: Core, slot: Slot) -> None:
+    """Stops a requested ramp where it is."""
+    with when(slot.is_ramping != 0):
+        slot.is_ramping, slot.beats, slot.end_beat = 0, 0, 0
+        aim(core, slot, value_at(slot, core.clock.frame).to(F64), 0)
+
+
+def forget_dead(core: Core) -> None:
+    _keep_moving(core, lambda slot: slot.is_dead == 0)
 
 
 def forget(core: Core, program: Program) -> None:

@@ -31,6 +31,13 @@ class Report(NamedTuple):
     outcome: int
     frame: int
     key: float
+    batch: int
+    pool: int
+    note: int
+    player: int
+    bend: float
+    length: float
+    length_in_beats: int
 
 
 class Store:

@@ -23,7 +23,7 @@ def in_use(pool: Pool) -> Iterator[Voice]:
 def sounding(core: Core) -> Iterator[tuple[Pool, Voice]]:
     """Every voice in use, in ringing programs too."""
     for program in core.sounding.chain("following"):
-        for pool in program.pools.each(program.pool_count):
+        for pool in program.circuit.each_pool():
             for voice in in_use(pool):
                 yield pool, voice
 
@@ -114,7 +114,7 @@ def bend(core: Core, pool: Pool, voice: Voice, amount: Value) -> None:
 
 def tick(core: Core, program: Program) -> None:
     """Frees the voices that have faded, or that were released and have stayed silent."""
-    for pool in program.pools.each(program.pool_count):
+    for pool in program.circuit.each_pool():
         reach = Variable(0)
         for voice in in_use(pool):
             peak = voice.unit.cells + voice.lane

@@ -1,5 +1,6 @@
 """The change feed: what the audio thread applied, when, and for whom."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -37,5 +38,5 @@ class Feed:
         newest_first = reversed(self._by_path.values())
         return list(takewhile(lambda change: change.number > number, newest_first))[::-1]
 
-    def clear(self) -> None:
-        self._by_path.clear()
+    def keep_only(self, paths: Container[str]) -> None:
+        self._by_path = {path: change for path, change in self._by_path.items() if path in paths}

@@ -33,14 +33,23 @@ class Notes:
         self._players: dict[tuple[str | None, int], Player] = defaultdict(
             lambda: Player(next(self._tags))
         )
-        self.follow(None)
+        self.follow([])
 
-    def follow(self, program: LoadedProgram | None) -> None:
-        self._program = program
-        groups = {group.path: group for group in program.surface.voices} if program else {}
-        self._groups = Directory(
-            program.surface.name if program else "", groups, "polyphonic group"
-        )
+    def follow(self, programs: list[LoadedProgram]) -> None:
+        groups = {group.path: group for each in programs for group in each.surface.voices}
+        song, rig, *_ = *(each.surface.name for each in programs), "", ""
+        self._groups = Directory(song, groups, "polyphonic group", rig)
+        self._destinations: dict[str, Fields] = {
+            path: {"program": each.address, "pool": pool.address}
+            for each in programs
+            for path, pool in each.wiring.pools.items()
+        }
+
+    def destination(self, group: str) -> Fields:
+        return self._destinations[group]
+
+    def group_at(self, pool: int) -> str | None:
+        return next((path for path, to in self._destinations.items() if to["pool"] == pool), None)
 
     def player(self, device: str | None, channel: int) -> Player:
         return self._players[device, channel]
@@ -63,13 +72,13 @@ class Notes:
             hint = "Notes need a patch with a group that has 'voices'"
         raise SidemanError("no_voices", f"no group hears {key_name(note.key)}", hint)
 
-    def play(self, notes: dict[Note, list[Voices]], source_id: int, timing: Timing) -> None:
+    def play(self, notes: dict[Note, list[Voices]], common: Fields, timing: Timing) -> None:
         """Notes that end by themselves."""
-        timed = timing.fields(self._rate)
+        timed = timing.fields(self._rate) | common
         batch = [
             event | timed
             for note, groups in notes.items()
-            for event in self._starts(note, groups, next(self._tags), source_id)
+            for event in self._starts(note, groups, next(self._tags), 0)
         ]
         self._store.post(batch)
 
@@ -84,13 +93,12 @@ class Notes:
         player.pedalled.discard((note.key, to))
 
     def _starts(self, note: Note, groups: list[Voices], tag: int, source_id: int) -> list[Fields]:
-        player, program = self.player(note.device, note.channel), self._program
+        player = self.player(note.device, note.channel)
         return [
             {
                 "action": Action.NOTE_ON,
                 "source": source_id,
-                "program": program.address,
-                "pool": program.pools[group.path],
+                **self.destination(group.path),
                 "key": note.key + group.transpose,
                 "value": note.velocity,
                 "note": tag,
@@ -98,7 +106,6 @@ class Notes:
                 "bend": player.bend,
             }
             for group in groups
-            if program
         ]
 
     def lift(self, player: Player, key: int, to: str = "") -> None:

@@ -4,13 +4,10 @@ from collections.abc import Mapping
 
 from ..commands.table import Caller, Reply
 from ..patch.model import Note, Parameter
-from ..patch.source import PatchSource
 from ..values import units
 from ..values.domain import Domain, Kind
-from ..values.errors import SidemanError, about
-from ..values.folders import Folders
+from ..values.errors import SidemanError, about, listed
 from ..values.units import Quantity, Unit
-from .reading import patch_warnings
 from .session import Session
 from .timing import Timing
 
@@ -33,7 +30,7 @@ def set_(
         raise SidemanError("bad_argument", "there is nothing to set", hint)
     with session.lock:
         parameters = session.parameters
-        timing = Timing.parse(over, at, parameters.surface.metre, "over")
+        timing = Timing.parse(over, at, parameters.metre)
         wanted: dict[Parameter, Quantity] = {}
         for given, interpret in ((values, parameters.parse), (by, parameters.moved_by)):
             for path, value in (given or {}).items():
@@ -48,13 +45,27 @@ def set_(
             raise SidemanError(
                 "bad_argument", f"{pressed[0].path} is a button, and takes no 'over'"
             )
-        clamped = session.set(wanted, caller.source, timing)
+        what = "set " + listed(
+            (f"{each.path} {_shown(each, value)}" for each, value in wanted.items()), 4
+        )
+        if timing.start.is_armed:
+            texts = {each.path: _shown(each, value) for each, value in wanted.items()}
+            return session.agenda.arm(
+                what, caller.source, lambda: set_(session, caller, texts, None, over)
+            )
+        clamped = session.set(wanted, caller.source, timing, what)
         readings = [parameters.reading(each, clamped=each in clamped) for each in wanted]
         if pressed:  # A caller with no finger to lift.
-            session.set(
-                dict.fromkeys(pressed, Quantity(0)), caller.source, Timing(PRESS, timing.grid)
+            session.write(
+                dict.fromkeys(pressed, Quantity(0)), caller.source, Timing(PRESS, timing.start)
             )
     return {"values": readings}
+
+
+def _shown(parameter: Parameter, value: Quantity) -> str:
+    return parameter.domain.display(
+        value if value.in_beats else Quantity(parameter.domain.clamp(value.number))
+    )
 
 
 def note(
@@ -71,32 +82,21 @@ def note(
     names = [name for item in notes for name in item.replace("+", " ").replace(",", " ").split()]
     played = [Note(units.parse_key(name), strength) for name in names]
     with session.lock:
-        timing = Timing.parse(duration, at, session.parameters.surface.metre, "duration")
+        timing = Timing.parse(duration, at, session.parameters.metre, "duration")
         if not timing.length.number:
             raise SidemanError("bad_value", "duration: a note needs a length", "Try 250ms")
         hearing = {each: session.notes.require_hearing(each, to, endings=True) for each in played}
-        session.notes.play(hearing, session.feed.source_id(caller.source), timing)
+        what = f"note {' '.join(names)}"
+        if timing.start.is_armed:
+            return session.agenda.arm(
+                what, caller.source, lambda: note(session, caller, notes, to, velocity, duration)
+            )
+        session.notes.play(hearing, common := session.batch(caller.source), timing)
+        session.agenda.add(int(common["batch"]), what, caller.source, timing, [])
     return {
         "notes": [units.key_name(each.key) for each in hearing],
         "to": sorted({group.path for groups in hearing.values() for group in groups}),
         "duration": units.display(timing.length, Unit.SECONDS),
-    }
-
-
-def load(session: Session, caller: Caller, patch: str = "", text: str = "") -> Reply:
-    if bool(patch) == bool(text):
-        raise SidemanError("bad_argument", "load takes either 'patch' or 'text'")
-    folders = caller.folders
-    if folders.allowed is not None:
-        folders = Folders(folders.base, (*folders.allowed, *session.allowed_folders))
-    source = PatchSource.open(patch, folders) if patch else PatchSource.from_text(text, folders)
-    session.load(source, caller.source)
-    surface = session.parameters.surface
-    return {
-        "patch": surface.name,
-        "file": source.file,
-        "description": surface.description,
-        "warnings": patch_warnings(session),
     }
 
 

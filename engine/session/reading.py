@@ -1,8 +1,9 @@
 """Handlers for the commands that only look."""
 
 from ..commands.table import Caller, Reply
-from ..patch.model import Parameter
-from ..patch.source import bundled
+from ..patch.model import Parameter, Surface
+from ..patch.source import bundled, bundled_shows
+from ..runtime.machine import Format
 from ..values.paths import is_within
 from .session import Session
 
@@ -29,12 +30,14 @@ def describe(session: Session, caller: Caller, path: str = "") -> Reply:
         reply: Reply = {
             "patch": surface.name or None,
             "description": surface.description,
-            "metre": str(surface.metre),
+            "metre": str(session.parameters.metre),
             "flow": dict(flow[:MOST_DESCRIBED]),
             "parameters": [_described(session, each, with_help=bool(path)) for each in shown],
-            "midi": [f"CC {knob.cc}: {knob.path}" for knob in surface.knobs],
+            "midi": list(map(str, (*surface.knobs, *surface.triggers))),
+            "scenes": list(session.scenes.all(session.programs.in_place())),
+            "patterns": {path: each.to for path, each in surface.patterns.items()},
             "osc": [f"{alias.address}: {alias.path}" for alias in surface.aliases],
-            "bundled": list(bundled()),
+            "bundled": [*bundled(), *bundled_shows()],
             "warnings": patch_warnings(session),
         }
     if len(found) > len(shown):
@@ -50,6 +53,8 @@ def _described(session: Session, parameter: Parameter, *, with_help: bool) -> Re
         "display": session.parameters.reading(parameter)["display"],
         "range": parameter.domain.display_range(),
     }
+    if parameter.targets:
+        described["moves"] = list(parameter.targets)
     if parameter.is_meter:
         described["meter"] = True
     if parameter.help and (with_help or parameter.is_control):
@@ -63,11 +68,13 @@ def status(session: Session, caller: Caller) -> Reply:
     with session.lock:
         reply: Reply = {
             "patch": session.parameters.surface.name or None,
-            "file": session.source.file if session.source else None,
+            **_on_stage(session),
             "rate": machine.format.rate,
             "block": machine.format.block,
-            "tempo": session.parameters.tempo,
-            "voices": session.programs.playing.voices_sounding() if session.programs.playing else 0,
+            **session.transport.status(),
+            "pending": len(session.agenda.listed()),
+            "recording": session.recorder.status(),
+            "voices": sum(each.voices_sounding() for each in session.programs.in_place()),
             "ringing": len(session.programs.ringing),
             "warnings": patch_warnings(session),
         }
@@ -87,6 +94,24 @@ def status(session: Session, caller: Caller) -> Reply:
     return reply
 
 
+def _on_stage(session: Session) -> Reply:
+    bill, part = session.show.bill, session.show.part
+    if not (bill and part):
+        return {"file": None}
+    reply = {
+        "file": (bill.source or part.source).file,
+        "saved": session.watcher.is_saved(part.source),
+    }
+    if bill.source:
+        reply |= {
+            "song": part.song.name,
+            "number": session.show.index + 1,
+            "songs": len(bill.parts),
+            "notes": part.song.notes,
+        }
+    return reply
+
+
 def changes(session: Session, caller: Caller, since: int = 0) -> Reply:
     with session.lock:
         return {
@@ -98,6 +123,14 @@ def changes(session: Session, caller: Caller, since: int = 0) -> Reply:
 def patch_warnings(session: Session) -> list[str]:
     """What the patch says of itself, and what it wants that this device lacks."""
     surface, format_ = session.parameters.surface, session.machine.format
+    warnings = [
+        line for problem in session.watcher.problems.values() for line in problem.splitlines()
+    ]
+    warnings += filter(None, [*session.streams.problems, session.recorder.problem])
+    return warnings + lacks(surface, format_)
+
+
+def lacks(surface: Surface, format_: Format) -> list[str]:
     warnings = [str(problem) for problem in surface.warnings]
     for bus in surface.buses:
         if not bus.channels_on(format_.outputs):

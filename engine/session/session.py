@@ -2,78 +2,164 @@
 
 import threading
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any
 
-from ..compiler.plan import Compiler, Plan
+import numpy as np
+
+from ..commands.table import Caller, Reply, unwrap
+from ..compiler.plan import Compiler
 from ..native.records import Rows, address_of
 from ..patch.house import HOUSE
 from ..patch.model import Parameter
-from ..patch.source import PatchSource
 from ..runtime.events import Action, Outcome
 from ..runtime.machine import Machine
-from ..runtime.store import Report
+from ..runtime.store import Fields, Report
+from ..values.moments import Moment
 from ..values.paths import ENGINE
-from ..values.units import Quantity, key_name
+from ..values.units import Metre, Quantity, key_name
+from .agenda import Agenda
+from .commands import TABLE
 from .feed import Feed
-from .loader import LoadedProgram
+from .history import History, Step
+from .macros import Values, expanded
 from .notes import Notes
 from .parameters import Parameters
+from .recorder import Recorder
+from .revise import Reviser
+from .scenes import Scenes
+from .show import Show
+from .streaming import Streams
 from .swap import Programs
 from .timing import AT_ONCE, Timing
+from .transport import Transport, metre_event
+from .watch import Watcher
+
+UNDOING = Timing(Quantity(0.2))
+
+_ON = Quantity(1.0)
 
 
 class Session:
-    """Hold `lock` from looking a path up until the write, so that no load comes between."""
+    """Hold `lock` from looking a path up until the write, so that no load comes between.
 
-    def __init__(self, machine: Machine, compiler: Compiler) -> None:
-        self.machine, self._compiler = machine, compiler
-        self.lock = threading.RLock()
-        self.feed = Feed()
+    Slow work on programs holds `turn` instead, and takes it first, so that knobs never wait for it.
+    """
+
+    def __init__(self, machine: Machine, compiler: Compiler, home: Path | None = None) -> None:
+        self.machine, self.compiler, self.home = machine, compiler, home
+        self.lock, self.turn = threading.RLock(), threading.RLock()
+        self.feed, self.history = Feed(), History()
         self.parameters = Parameters(machine)
         self.notes = Notes(machine)
         self.programs = Programs(machine)
-        self.source: PatchSource | None = None
+        self.agenda = Agenda(machine, self.parameters)
+        self.transport = Transport(machine, self.parameters)
+        self.scenes = Scenes(self.parameters, home)
+        self.streams = Streams(machine)
+        self.show, self.reviser = Show(self), Reviser(self)
+        self.watcher, self.recorder = Watcher(self), Recorder(self)
         self.dropped_events = 0
+        self._disk = threading.Lock()
         # What the process around the session adds to it.
         self.status_parts: list[Callable[[], dict[str, Any]]] = []
         self.allowed_folders: tuple[str, ...] = ()
         self.end: Callable[[], dict[str, Any]] = dict
 
-    def load(self, source: PatchSource, who: str) -> None:
-        format_ = self.machine.format
-        self.start(self._compiler.plan(source, format_.rate, format_.input_width), source, who)
+    def do(self, command: str, arguments: Mapping[str, Any], who: str) -> Reply:
+        """Runs a command for a controller, which must not be holding `lock`."""
+        return unwrap(TABLE[command].run(arguments, self, Caller(who)))
 
-    def start(self, plan: Plan, source: PatchSource, who: str, *, fade_in: bool = True) -> None:
-        """All that is slow runs outside the lock, so the old patch stays playable meanwhile."""
-        tempo = plan.surface.tempo or self.parameters.tempo
-        program = LoadedProgram(plan, self.machine, tempo)
+    def follow(self) -> None:
+        """Takes up the paths and groups of the programs that are now in place."""
+        self.parameters.follow(self.programs.playing, self.programs.rig)
+        self.notes.follow(self.programs.in_place())
+
+    def batch(self, who: str) -> Fields:
+        return {"source": self.feed.source_id(who), "batch": next(self.agenda.batches)}
+
+    def touch(
+        self, values: Mapping[Parameter, Quantity], who: str, timing: Timing = AT_ONCE
+    ) -> None:
+        """A move by hand. It ends any ramp on what it moves, and no undo takes it back."""
         with self.lock:
-            self._swap(program, who, fade_in)
-            self.source = source
-            if tempo != self.parameters.tempo:
-                self.set({HOUSE["tempo"]: Quantity(tempo)}, who)
-
-    def unload(self, who: str) -> None:
-        with self.lock:
-            self._swap(None, who, fade_in=False)
-            self.source = None
-
-    def _swap(self, program: LoadedProgram | None, who: str, fade_in: bool) -> None:
-        self.programs.swap(program, self.feed.source_id(who), fade_in=fade_in)
-        self.parameters.follow(program)
-        self.notes.follow(program)
+            whole = self._with_all_they_move(values)
+            self.write(whole, who, timing, f"set {next(iter(values)).path}")
+            self.history.touch(who, [each.path for each in whole])
 
     def set(
-        self, values: Mapping[Parameter, Quantity], who: str, timing: Timing = AT_ONCE
+        self,
+        values: Mapping[Parameter, Quantity],
+        who: str,
+        timing: Timing,
+        what: str,
+        *,
+        is_whole: bool = False,
     ) -> Collection[Parameter]:
-        """One batch, which lands whole or not at all. Returns the parameters that were clamped."""
+        """A command, which can be undone. Returns the parameters that were clamped."""
         with self.lock:
-            return self.parameters.write(values, self.feed.source_id(who), timing)
+            whole = dict(values) if is_whole else self._with_all_they_move(values)
+            lasting = [each for each in whole if each.is_lasting and each is not HOUSE["transport"]]
+            before = {each.path: self.parameters.eventual(each) for each in lasting}
+            clamped, batch = self.write(whole, who, timing, what)
+
+            def glide_to(wanted: dict[str, Quantity]) -> Step:
+                def step(who: str, is_untouched: Callable[[str], bool]) -> None:
+                    with self.lock:
+                        self.agenda.cancel(batch)
+                        free = {path: value for path, value in wanted.items() if is_untouched(path)}
+                        self.write(self.parameters.settable(free), who, UNDOING)
+
+                return step
+
+            if lasting:
+                self.history.add(
+                    who, what, glide_to(before), glide_to({p.path: whole[p] for p in lasting})
+                )
+            return clamped
+
+    def _with_all_they_move(self, values: Mapping[Parameter, Quantity]) -> Values:
+        whole = expanded(values, self.parameters.paths.items)
+        if morph := values.get(HOUSE["morph"]):
+            whole |= {
+                p: v
+                for p, v in self.scenes.morphed(self.programs.in_place(), morph.number).items()
+                if p not in whole
+            }
+        return whole
+
+    def write(
+        self, values: Values, who: str, timing: Timing, what: str = ""
+    ) -> tuple[Collection[Parameter], int]:
+        """One batch, which lands whole or not at all. Returns what was clamped, and its number."""
+        patterns, common = self.parameters.surface.patterns, self.batch(who)
+        if patterns and not self.parameters.is_running and HOUSE["transport"] not in values:
+            switches = (
+                each for each, value in values.items() if value.number and each.path.endswith("/on")
+            )
+            if any(
+                each.path[:-3] in patterns and not self.parameters.present(each).number
+                for each in switches
+            ):
+                values = values | {HOUSE["transport"]: _ON}
+        clamped = self.parameters.write(values, common, timing)
+        if what:
+            self.agenda.add(int(common["batch"]), what, who, timing, list(values))
+        return clamped, int(common["batch"])
+
+    def change_metre(self, metre: Metre, who: str) -> None:
+        """From the next bar."""
+        timing = Timing(start=Moment(self.parameters.metre.bar_beats))
+        self.machine.store.post([metre_event(metre) | timing.fields(0) | self.batch(who)])
+        self.parameters.metre = metre
 
     def panic(self, who: str) -> None:
         with self.lock:
-            self.machine.store.post([{"action": Action.PANIC, "source": self.feed.source_id(who)}])
+            self.machine.store.post([self.batch(who) | {"action": Action.PANIC}])
+            if self.parameters.is_running:
+                self.write({HOUSE["transport"]: Quantity(0.0)}, who, AT_ONCE)
             self.notes.forget_keys()
+            self.agenda.clear()
 
     def fade_out(self, seconds: float) -> None:
         curtain = address_of(self.machine.core["curtain"])
@@ -81,10 +167,23 @@ class Session:
         self.machine.store.post([{"action": Action.SET, "slot": curtain, "length": frames}])
 
     def advance(self, frames: int, audio_in: Rows | None = None) -> Rows:
-        """Drives a session that has no device."""
-        audio = self.machine.advance(frames, audio_in)
-        self.tend()
-        return audio
+        """Drives a session that has no device. It stops each second, to see to the disk."""
+        pieces, most = [], self.machine.format.rate
+        for start in range(0, max(frames, 1), most):
+            self.serve_disk()
+            given = None if audio_in is None else audio_in[start : start + most]
+            pieces.append(self.machine.advance(min(most, frames - start), given))
+            self.tend()
+        self.serve_disk()
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+    def serve_disk(self) -> None:
+        """Reads ahead for players, and writes a recording. A live engine has a thread for it."""
+        with self._disk:
+            with self.lock:
+                programs = [*self.programs.all(), *self.show.ready()]
+            self.streams.feed(stream for each in programs for stream in each.wiring.streams())
+            self.recorder.write()
 
     def tend(self) -> None:
         """Housekeeping for the audio thread. A live engine calls it many times a second."""
@@ -92,23 +191,46 @@ class Session:
             self.machine.store.flush()
             for report in self.machine.store.take_reports():
                 self._take_note(report)
-            self.programs.free_finished()
+            self.programs.tidy()
+            self.agenda.tidy()
+
+    def announce(self, who: str, name: str, text: str) -> None:
+        """Puts in the feed what a controller has no way to be told."""
+        with self.lock:
+            seconds = self.machine.monitor.count("frame") / self.machine.format.rate
+            self.feed.add(seconds, self.feed.source_id(who), f"/{ENGINE}/{name}", text)
+
+    def catch_up(self) -> None:
+        """So that a note played just after a change of song on the bar goes to the new song."""
+        if self.programs.is_waiting:
+            self.tend()
 
     def _take_note(self, report: Report) -> None:
-        parameter = self.parameters.settle(report.slot, report.id)
+        is_applied = report.outcome == Outcome.APPLIED
+        parameter = None
+        if report.action in (Action.SET, Action.HALT):
+            parameter = self.parameters.settle(
+                report.slot, report.id, report.batch if is_applied else None
+            )
         self.dropped_events += report.outcome == Outcome.NO_ROOM
-        if report.outcome != Outcome.APPLIED:
+        self.programs.take_note(report)
+        self.agenda.take_note(report)
+        self.recorder.take_note(report, parameter)
+        if not is_applied:
             return
-        if parameter:
+        if parameter and report.action == Action.SET:
             quantity = Quantity(report.value, bool(report.value_in_beats))
             what = parameter.path, parameter.domain.display(quantity)
         elif report.action == Action.NOTE_ON:
             what = f"/{ENGINE}/note", key_name(round(report.key))
         elif report.action == Action.PANIC:
             what = f"/{ENGINE}/panic", ""
-        elif report.action == Action.SWAP:
-            self.feed.clear()
-            what = f"/{ENGINE}/load", self.parameters.surface.name
+        elif report.action in (Action.SWAP, Action.EDIT):
+            self.feed.keep_only(self.parameters.paths.items)
+            what = (
+                f"/{ENGINE}/{'load' if report.action == Action.SWAP else 'edit'}",
+                self.parameters.surface.name,
+            )
         else:
             return
         self.feed.add(report.frame / self.machine.format.rate, report.source, *what)

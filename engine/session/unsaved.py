@@ -1,37 +1,39 @@
 """Keeps work that exists only in a running engine, as a patch that can be played again."""
 
-import json
 import time
 from pathlib import Path
 from tempfile import mkdtemp
 
-from ..patch.file import FORMAT
+from ..patch.source import PatchSource
+from ..values.folders import write_whole
 from .session import Session
+from .show import Part
 
 
-def save(session: Session, folder: Path) -> Path | None:
-    """Writes a variation of the playing patch. The user's own file is never touched."""
-    with session.lock:
-        source, surface = session.source, session.parameters.surface
-        moved, tempo = session.parameters.moved(), session.parameters.tempo
-    if source is None or (source.path and not moved):
-        return None
-    folder.mkdir(parents=True, exist_ok=True)
-    own = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=folder))
-    if not source.path:
-        (own / "base.yaml").write_bytes(source.text)
-
-    def quote(text: object) -> str:
-        return json.dumps(str(text), ensure_ascii=False)
-
-    lines = [
-        f"format: {FORMAT}",
-        f"name: {quote(surface.name)}",
-        f"tempo: {tempo:g}",
-        f"use: {quote(source.path or 'base.yaml')}",
-        "set:",
-        *(f"  {quote(p.path)}: {quote(p.domain.display(value))}" for p, value in moved.items()),
-    ]
-    file = own / "patch.yaml"
-    file.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    return file
+def save(session: Session, folder: Path) -> list[Path]:
+    """Writes a copy of each patch that differs from its file. The user's own are never touched."""
+    with session.turn:
+        texts: dict[Part, PatchSource] = {}
+        bill, own = session.show.bill, folder / "patch" / "patch.yaml"
+        for part in bill.parts if bill else ():
+            if not session.watcher.is_saved(part.source):
+                texts[part] = session.reviser.relocated(part, own, {})
+        for program in session.programs.in_place():
+            part = session.show.part_of(program)
+            with session.lock:
+                moved = session.parameters.moved(program)
+            as_entered = (
+                {p: v for p, v in program.values.items() if p in moved}
+                if bill and bill.source
+                else {}
+            )
+            if moved != as_entered or not session.watcher.is_saved(program.source):
+                texts[part] = session.reviser.relocated(part, own, moved)
+        files = []
+        for source in {source.text: source for source in reversed(texts.values())}.values():
+            folder.mkdir(parents=True, exist_ok=True)
+            files.append(
+                Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=folder), own.name)
+            )
+            write_whole(files[-1], source.text)
+        return files

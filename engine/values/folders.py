@@ -1,9 +1,39 @@
 """Which files a caller may reach."""
 
+import os
+import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from .errors import SidemanError, listed, quoted
+
+Stamp: TypeAlias = tuple[int, int] | None
+
+
+def stamp(path: Path) -> Stamp:
+    """Changes whenever the file does. None if there is no file."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """The file is as it was or as it should be, whenever the power goes."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".sideman-") as folder:
+            with (draft := Path(folder) / path.name).open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except OSError as error:
+        raise SidemanError("bad_file", f"{path} cannot be written: {error.strerror}") from error
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from .errors import SidemanError, listed, nearest, quoted
 
 ENGINE = "sideman"
-ENGINE_NAMES = ("master", "tempo", "transport", "note", "scene", "panic")
+ENGINE_NAMES = ("master", "tempo", "transport", "count_in", "morph", "note", "scene", "panic")
 
 _FORBIDDEN = str.maketrans(dict.fromkeys(" \t#*,/?[]{}()", "_"))
 
@@ -35,10 +35,12 @@ class Directory(Generic[Item]):
     """Finds things by path: an engine name, the full path, the path without the patch's name,
     or, where `endings` is true, any ending that is unique."""
 
-    def __init__(self, patch_name: str, items: Mapping[str, Item], noun: str = "parameter"):
+    def __init__(
+        self, patch_name: str, items: Mapping[str, Item], noun: str = "parameter", rig: str = ""
+    ):
         self.items = dict(items)
         self._noun = noun
-        self._root = fold(patch_name)
+        self._roots = [fold(patch_name), *[fold(rig)] * bool(rig)]
         self._paths = {fold(path): path for path in items}
         self._below: dict[str, list[str]] = {"": list(items)}
         for folded, path in self._paths.items():
@@ -57,8 +59,11 @@ class Directory(Generic[Item]):
 
     def _resolve(self, given: str, known: Mapping[str, object], endings: bool) -> str:
         folded = fold(given)
-        engine_name, short = f"{ENGINE}/{folded}", f"{self._root}/{folded}"
-        for candidate in (engine_name, folded, short):
+        for candidate in (
+            f"{ENGINE}/{folded}",
+            folded,
+            *(f"{root}/{folded}" for root in self._roots),
+        ):
             if candidate in known:
                 return candidate
         matches = [path for path in known if path.endswith("/" + folded)]
