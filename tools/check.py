@@ -14,7 +14,7 @@ def check(
 ) -> Reply:
     """Compiles too, so a patch that passes is sure to load, and loads from the cache."""
     source, usual = PatchSource.open(patch, caller.folders), Format(rate)
-    bill = offline_session(usual, nodes).show.read(source)
+    bill = offline_session(usual, nodes).stagehand.read(source)
     plans = [part.plan for part in filter(None, [*bill.parts, bill.rig])]
     warnings = list(dict.fromkeys(str(each) for plan in plans for each in plan.surface.warnings))
     if bill.source:

@@ -65,8 +65,8 @@ def render(
         steps, latency = list(replay.steps(session)), replay.lead_in
     else:
         source = PatchSource.open(patch, caller.folders)
-        bill, file = session.show.read(source), source.file
-        plans = [part.plan for part in filter(None, [bill.rig, *bill.parts])]
+        bill, file = session.stagehand.read(source), source.file
+        plans = [part.plan for part in bill.all_parts()]
         format_ = replace(format_, outputs=max(_channel_count(plan, raw) for plan in plans))
         session, latency = offline_session(format_, nodes), latency + min(plans[0].bus_latencies)
         session.show.open(source, caller.source, fade=0)

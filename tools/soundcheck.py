@@ -14,8 +14,8 @@ from ..engine.patch.source import PatchSource
 from ..engine.runtime import devices
 from ..engine.runtime.machine import Format
 from ..engine.runtime.safety import CEILING
+from ..engine.session.bill import Bill, Part
 from ..engine.session.reading import lacks
-from ..engine.session.show import Bill, Part
 from ..engine.session.trial import HIGHEST_LOAD
 from ..engine.values.errors import SidemanError
 from ..engine.values.units import Quantity, decibels
@@ -48,7 +48,7 @@ def soundcheck(
         ports = []
         problems.append(str(error))
 
-    set_list = offline_session(format_, nodes).compiler.set_list(source)
+    set_list = offline_session(format_, nodes).stagehand.compiler.set_list(source)
     songs = set_list.songs if set_list else [Song(patch, str(source.path), Place(source.file, 1))]
     results = [
         _try(song, set_list.rig if set_list else None, source, format_, ports, nodes)
@@ -76,8 +76,8 @@ def _try(
 ) -> Reply:
     session = offline_session(replace(format_, is_raw=True), nodes)
     try:
-        part = session.show.part_for(song, source, {})
-        rig_part = session.show.part_for(rig, source, {}) if rig else None
+        part = session.stagehand.part_for(song, source, {})
+        rig_part = session.stagehand.part_for(rig, source, {}) if rig else None
         session.show.stage(Bill([part], rig_part), 0, "shell", fade=0)
     except SidemanError as error:
         return {"song": song.name, "problems": str(error).splitlines()}

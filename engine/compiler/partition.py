@@ -15,7 +15,7 @@ from ..values.paths import is_within
 from .plan import Buffer
 from .trace import Trace, trace
 
-USUAL_RUN, LONGEST_RUN = 4, 6
+USUAL_RUN, LONGEST_RUN = 2, 4
 
 
 def partition(patch: Patch, rate: int) -> list[list[Trace]]:

@@ -1,5 +1,6 @@
 """The compiler in a process of its own, where it can neither hold up nor bloat the engine."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -98,6 +99,8 @@ def _serve(cache_folder: Path) -> None:
     if sys.platform != "win32":
         os.nice(5)
     compiler = LocalCompiler.for_host(cache_folder)
+    gc.freeze()
+    gc.set_threshold(50_000)  # Tracing makes many small objects, and few cycles.
     jobs, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError):
         while True:

@@ -10,7 +10,7 @@ from .symbols import ALLOWED, external_symbols
 from .target import Target
 
 LLVM_VERSION = ".".join(map(str, llvm.llvm_version_info))
-SPEED_LEVEL = 2
+SPEED_LEVEL = 1  # Higher levels compile this code more slowly, and it runs no faster.
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()

@@ -91,7 +91,7 @@ def player(
     sound = found.pick([0, 1]) * select(is_running, 1.0, gain)
     # From the top of the file it starts at once. Anywhere else, it fades in.
     opening = State()
-    jumps = (frame != delayed(frame) + 1) | (found[2] != delayed(found[2]))
+    jumps = ((frame != delayed(frame) + 1) & is_running) | (found[2] != delayed(found[2]))
     opened = opening.set(
         select(jumps, select(frame > 0, 0.0, 1.0), minimum(opening + approach(0.005), 1.0))
     )

@@ -90,7 +90,7 @@ def _check_voice_boundaries(
     for path in nodes:
         edges.setdefault(whole[path], []).extend(whole[other] for other in reads(path))
     for component in components(edges, edges.__getitem__):
-        groups = [path for path in component if nodes[path].voices]
+        groups = [path for path in component if path in nodes and nodes[path].voices]
         if groups and len(component) > 1:
             message = f"the cycle through {_names(component)} crosses the edge of its voices"
             hint = f"Keep the whole cycle inside {groups[0]}, or outside it"

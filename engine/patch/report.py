@@ -50,6 +50,16 @@ class Report:
                 raise
             self.error(place, f"{subject}: " * bool(subject) + refusal.message, refusal.hint)
 
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Takes on the problems of another file, and carries on after the block."""
+        try:
+            yield
+        except SidemanError as failure:
+            if not failure.problems:
+                raise
+            self.errors += failure.problems
+
     def stop_if_failed(self) -> None:
         if self.errors:
             raise self.failure()

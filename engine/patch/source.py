@@ -25,7 +25,7 @@ class PatchSource:
         return str(self.path or "<text>")
 
     def decoded(self) -> str:
-        return self.text.decode(yaml.reader.Reader(self.text).encoding or "utf-8")
+        return self.text.decode(encoding_of(self.text))
 
     @staticmethod
     def from_text(text: str, folders: Folders) -> "PatchSource":
@@ -43,6 +43,10 @@ class PatchSource:
             raise SidemanError("bad_file", message) from error
         allowed = None if path.is_relative_to(BUNDLED) else folders.allowed
         return PatchSource(text, path, Folders(str(path.parent), allowed))
+
+
+def encoding_of(text: bytes) -> str:
+    return yaml.reader.Reader(text).encoding or "utf-8"
 
 
 def bundled() -> dict[str, Path]:

@@ -9,6 +9,7 @@ import yaml
 
 from ..values.errors import SidemanError, quoted
 from ..values.paths import fold, segments
+from .source import encoding_of
 
 
 @dataclass
@@ -67,7 +68,7 @@ def data_of(given: Any) -> Any:
 
 class Splicer:
     def __init__(self, data: bytes) -> None:
-        self._encoding = yaml.reader.Reader(data).encoding or "utf-8"
+        self._encoding = encoding_of(data)
         text = data.decode(self._encoding)
         self._text = text.removeprefix("\ufeff")
         self._mark = text.removesuffix(self._text)

@@ -134,7 +134,9 @@ class Voice(Record):
     quiet = Field(I32)
     number = Field(I32)
     lane = Field(I32)
+    ghost_lane = Field(I32)
     unit = Link(lambda: Unit)
+    ghost = Link(lambda: Unit)  # Where else it sounds while an edit fades, if anywhere.
     pitch = Inline(Slot)
     fade = Inline(Slot)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..native import F64, Operand, Value, Variable, loop, maximum, select, subroutine, when
 from .core import Core
 from .events import Event
-from .program import SILENCE, TICK, Pool, Program, Voice, VoiceState
+from .program import SILENCE, TICK, Handover, Pool, Program, Unit, Voice, VoiceState
 from .ramps import aim
 
 FADE_SECONDS = 0.005
@@ -42,8 +42,9 @@ def start(core: Core, event: Event) -> None:
     unit = voice.unit
     with when(voice.state == VoiceState.FREE):
         unit.awake += 1
-    for row in loop(unit.rows):
-        unit.cells[row * unit.lanes + voice.lane] = 0
+    _clear(unit, voice.lane)
+    with when((voice.ghost.address != 0) & (event.program.circuit.handover == Handover.FADING)):
+        _clear(voice.ghost, voice.ghost_lane)
     voice.state, voice.gate, voice.quiet = VoiceState.HELD, 1, 0
     voice.key, voice.velocity = event.key, event.value
     voice.note, voice.player = event.note, event.player
@@ -51,6 +52,11 @@ def start(core: Core, event: Event) -> None:
     voice.started, voice.order = now, core.notes_started
     aim(core, voice.pitch, (event.key + event.bend * pool.bend_range).to(F64), 0)
     aim(core, voice.fade, 1.0, 0)
+
+
+def _clear(unit: Unit, lane: Value) -> None:
+    for row in loop(unit.rows):
+        unit.cells[row * unit.lanes + lane] = 0
 
 
 def _make_room(core: Core, pool: Pool) -> None:

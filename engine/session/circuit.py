@@ -185,7 +185,7 @@ class Wiring:
         widest = max((b.stage.kernel.scratch_rows * b.stage.kernel.lanes for b in order), default=0)
         units["scratch"] = address_of(self.keep(floats(widest * TICK)))
         self._readers: dict[int, int] = {}
-        sums = []
+        sums, haunting = [], dict[VoicePool, tuple[Body | None, Rows]]()
         for body in order:
             own, units = units[: body.unit_count], units[body.unit_count :]
             buffers = self._haunted if body in ghosts else self._buffers
@@ -201,6 +201,10 @@ class Wiring:
                 self._fade_over(body, own[-1:])
             if body.pool and body not in ghosts:
                 self._house_voices(body, body.pool, own)
+            elif body.pool:
+                haunting[body.pool] = body, own
+        for pool in self.pools.values():
+            self._haunt_voices(pool, *haunting.get(pool, (None, units)))
         self.link("sum", None, sums)
         for slot in (*self.slots.values(), self._housing.program["presence"]):
             self.assign(slot["readers"], self._readers.get(address_of(slot), 0))
@@ -249,6 +253,13 @@ class Wiring:
             "bend_range": group.bend_range,
         }.items():
             assign(pool.record[name], value)
+
+    def _haunt_voices(self, pool: VoicePool, ghost: Body | None, units: Rows) -> None:
+        numbers, width = np.arange(pool.lane_count), ghost.stage.kernel.lanes if ghost else 1
+        addresses = address_of(units) + numbers // width * units.itemsize
+        is_haunted = numbers < (ghost.lane_count if ghost else 0)
+        self.assign(pool.voices["ghost"][: len(numbers)], addresses * is_haunted)
+        self.assign(pool.voices["ghost_lane"][: len(numbers)], numbers % width)
 
     def _table(self, addresses: Sequence[int]) -> int:
         return address_of(self.keep(np.array(addresses, np.uint64)))

@@ -85,7 +85,7 @@ class Replay:
             source = self._source(described)
             values = {path: Quantity(*value) for path, value in described["values"].items()}
             role = {"is_rig": is_rig, "feeds_rig": described["feeds_rig"]}
-            plan, tempo = session.show.plan(source), session.parameters.tempo
+            plan, tempo = session.stagehand.plan(source), session.parameters.tempo
             program = LoadedProgram(plan, source, session.machine, tempo, values, **role)
         session.programs.swap(
             program, session.batch(SOURCE), session.follow, is_rig=is_rig, fade=fade / self.rate
@@ -107,7 +107,7 @@ class Replay:
             assert program
             values = {path: Quantity(*value) for path, value in line["program"]["values"].items()}
             source = self._source(line["program"])
-            wiring = program.rewired(session.show.plan(source), parameters.tempo, values)
+            wiring = program.rewired(session.stagehand.plan(source), parameters.tempo, values)
             return session.reviser.hand_over(program, wiring, source, SOURCE)
         if action in (Action.SET, Action.HALT):
             fields = parameters.event(parameters.paths.items[line["path"]], Quantity(0.0)) | fields

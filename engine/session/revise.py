@@ -15,10 +15,10 @@ from ..runtime.events import MOST_EDITS, Action
 from ..values.errors import SidemanError
 from ..values.folders import Folders, write_whole
 from ..values.units import Quantity
+from .bill import Part
 from .circuit import Wiring
 from .loader import LoadedProgram
 from .macros import Values
-from .show import Part
 from .timing import AT_ONCE
 from .trial import HIGHEST_LOAD, Trial
 
@@ -97,7 +97,7 @@ class Reviser:
     ) -> None:
         """A value that was moved live stays, unless the text changes it or it is `restored`."""
         session, parameters, old = self._session, self._session.parameters, program.surface
-        plan = session.show.plan(source)
+        plan = session.stagehand.plan(source)
         if is_timed:
             self._refuse_if_too_heavy(program, plan)
         with session.lock:
@@ -155,11 +155,13 @@ class Reviser:
 
     def _follow_heading(self, old: Surface, new: Surface, who: str) -> Values:
         session, values = self._session, {}
-        if new.tempo and new.tempo != old.tempo:
+        assert session.show.part
+        song = session.show.part.song  # What a set list says outranks the patch.
+        if new.tempo and new.tempo != old.tempo and not song.tempo:
             values[HOUSE["tempo"]] = Quantity(new.tempo)
-        if new.count_in != old.count_in:
+        if new.count_in != old.count_in and song.count_in is None:
             values[HOUSE["count_in"]] = Quantity(float(new.count_in))
-        if new.metre != old.metre:
+        if new.metre != old.metre and not song.metre:
             session.change_metre(new.metre, who)
         added = (new.parameters[f"{path}/on"] for path in new.patterns.keys() - old.patterns.keys())
         if any(each.value.number for each in added) and not session.parameters.is_running:
@@ -236,7 +238,7 @@ class Reviser:
             return PatchSource(bytes(editor), path, replace(source.folders, base=str(path.parent)))
 
         # A `set` further out may hide what was written in place.
-        read_back = session.show.plan(written()).surface.parameters
+        read_back = session.stagehand.plan(written()).surface.parameters
         for each, value in moved.items():
             if read_back[each].domain.display(read_back[each].value) != read_back[
                 each

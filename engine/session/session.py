@@ -19,6 +19,7 @@ from ..values.moments import Moment
 from ..values.paths import ENGINE
 from ..values.units import Metre, Quantity, key_name
 from .agenda import Agenda
+from .bill import Stagehand
 from .commands import TABLE
 from .feed import Feed
 from .history import History, Step
@@ -47,7 +48,7 @@ class Session:
     """
 
     def __init__(self, machine: Machine, compiler: Compiler, home: Path | None = None) -> None:
-        self.machine, self.compiler, self.home = machine, compiler, home
+        self.machine, self.home = machine, home
         self.lock, self.turn = threading.RLock(), threading.RLock()
         self.feed, self.history = Feed(), History()
         self.parameters = Parameters(machine)
@@ -56,6 +57,7 @@ class Session:
         self.agenda = Agenda(machine, self.parameters)
         self.transport = Transport(machine, self.parameters)
         self.scenes = Scenes(self.parameters, home)
+        self.stagehand = Stagehand(machine, compiler, self.parameters, self.scenes)
         self.streams = Streams(machine)
         self.show, self.reviser = Show(self), Reviser(self)
         self.watcher, self.recorder = Watcher(self), Recorder(self)

@@ -6,8 +6,8 @@ from tempfile import mkdtemp
 
 from ..patch.source import PatchSource
 from ..values.folders import write_whole
+from .bill import Part
 from .session import Session
-from .show import Part
 
 
 def save(session: Session, folder: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..patch.source import PatchSource
 from ..values.errors import SidemanError
 from ..values.folders import Folders, Stamp, stamp
-from .show import Bill, Part
+from .bill import Bill, Part
 
 if TYPE_CHECKING:
     from .session import Session
@@ -27,7 +27,7 @@ class Watcher:
         self.problems: dict[str, str] = {}
 
     def opened(self, bill: Bill) -> None:
-        sources = (bill.source, *(part.source for part in _parts(bill)))
+        sources = (bill.source, *(part.source for part in bill.all_parts()))
         self._on_disk |= {each.path: each for each in sources if each and each.path}
         self.problems, self._suspects = {}, set()
 
@@ -53,7 +53,7 @@ class Watcher:
                 return
             paths = {
                 path
-                for part in _parts(bill)
+                for part in bill.all_parts()
                 for path in (part.source.path, *part.plan.surface.files)
                 if path
             }
@@ -67,7 +67,7 @@ class Watcher:
 
     def _take_up(self, bill: Bill) -> None:
         problems = {}
-        reloads = [(part.source, partial(self._reload, part)) for part in _parts(bill)]
+        reloads = [(part.source, partial(self._reload, part)) for part in bill.all_parts()]
         reloads += [(bill.source, partial(self._reload_list, bill))] if bill.source else []
         for source, reload in reloads:
             try:
@@ -99,15 +99,17 @@ class Watcher:
         if sounding:
             session.reviser.revise(sounding[0], source, SOURCE, f"reload {source.file}")
         else:
-            session.show.revised(part, source, session.show.plan(source))
+            session.show.revised(part, source, session.stagehand.plan(source))
         if fresh and fresh.path:
             self._on_disk[fresh.path] = fresh
 
     def _reload_list(self, bill: Bill) -> None:
         assert bill.source
         if fresh := self._reread(bill.source):
-            show, old = self._session.show, {part.source.path: part for part in _parts(bill)}
-            changed = show.read(fresh, {part.source: part.plan for part in old.values()})
+            show, old = self._session.show, {part.source.path: part for part in bill.all_parts()}
+            changed = self._session.stagehand.read(
+                fresh, {part.source: part.plan for part in old.values()}
+            )
             known = dict(self._on_disk)
             for part in changed.parts:  # Edits that have not been saved stay.
                 if (before := old.get(part.source.path)) and before.source != part.source:
@@ -115,7 +117,3 @@ class Watcher:
             show.take_list(changed)
             self.opened(bill)
             self._on_disk |= {path: source for path, source in known.items() if path in old}
-
-
-def _parts(bill: Bill) -> list[Part]:
-    return [*filter(None, [bill.rig]), *bill.parts]

@@ -6,7 +6,7 @@ import sys
 
 os.environ["JACK_NO_START_SERVER"] = "1"
 
-for name in sys.argv[1:] or ["voices", "startup", "control", "live", "patches", "nodes"]:
+for name in sys.argv[1:] or ["voices", "startup", "control", "live", "edits", "patches", "nodes"]:
     benchmark = importlib.import_module(f"bench.{name}")
     print(f"\n{benchmark.__doc__}")
     benchmark.main()

@@ -28,7 +28,7 @@ def claude(*words, cwd=None, **options):
     return mcp.Client(server, **options)
 
 
-async def call(client, name, **arguments):
+async def call(client, name, /, **arguments):
     result = await client.call_tool(f"sideman_{name}", arguments)
     assert json.loads(result.content[0].text) == result.structured_content
     assert result.is_error == (not result.structured_content["ok"])
@@ -39,7 +39,8 @@ async def call(client, name, **arguments):
 async def test_every_tool(home, options):
     async with claude(**options) as client:
         tools = (await client.list_tools()).tools
-        names = ["describe", "get", "set", "note", "load", "status", "panic"]
+        names = ["describe", "get", "set", "note", "load", "status", "panic", "edit", "pattern"]
+        names += ["save", "record", "transport", "scene", "song", "pending", "history"]
         assert [tool.name for tool in tools] == [f"sideman_{name}" for name in names]
         assert all(
             tool.title and re.search(r"Shell: sideman \w", tool.description) for tool in tools
@@ -55,6 +56,13 @@ async def test_every_tool(home, options):
         assert [each["value"] for each in values] == [800, -3]
         await call(client, "note", notes=["C3", "G3"], to="lead", duration="100bars")
         eventually(lambda: home.status()["peak_db"] > -30)
+        added = {
+            "add": {"g": {"type": "gain", "in": "room", "mute": False}},
+            "rewire": {"out": "g"},
+        }
+        assert (await call(client, "edit", **added))["ok"]
+        assert (await call(client, "history", action="undo"))["undone"] == "add g, rewire out"
+        assert "'undo'" in (await call(client, "history", action="udno"))["error"]["hint"]
         await call(client, "panic")
         eventually(lambda: home.status()["peak_db"] == -120)
 
@@ -98,7 +106,7 @@ async def test_an_engine_left_alone_saves_its_work_and_ends(home):
         await call(client, "load", text=example("mixer"))
         engine = psutil.Process((await call(client, "status"))["pid"])
     eventually(lambda: not engine.is_running() or engine.status() == psutil.STATUS_ZOMBIE)
-    assert [path.read_text() for path in home.path.glob("unsaved/*/base.yaml")] == [
+    assert [path.read_text() for path in home.path.glob("unsaved/*/patch.yaml")] == [
         example("mixer")
     ]
 

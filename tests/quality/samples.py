@@ -2,7 +2,7 @@ import numpy as np
 
 from support import RATE, db, effect, largest_step, level_at, pitch, rms, sine_step, tone
 
-from .kit import alias_db, cents, error_db, hiss, measure, off_db, play, wav
+from .kit import alias_db, alone, cents, error_db, hiss, measure, off_db, play, wav
 
 MIDDLE_C = 440 * 2 ** (-9 / 12)
 
@@ -58,3 +58,28 @@ def freeze(_):
     held = rig.through(tone(3000, 20))[-5 * RATE :, 0]
     assert level_at(held, 3000) < 0.01
     return off_db(rms(held), rms(hiss()))
+
+
+@measure("player", "Twenty seconds streamed from disk, against the file", -120, "dB")
+def player(_):
+    rig = alone(f"type: player, file: {wav(hiss(20))}")
+    rig.do("start")
+    return error_db(rig.seconds(20), hiss(20))
+
+
+@measure("looper", "Across its join, against the steady tone that it recorded", -100, "dB")
+def looper(_):
+    rig = effect("type: looper, dry: -inf dB")
+    for _ in range(2):
+        rig.set("cycle", "on")
+        rig.through(tone(250))
+    return error_db(rig.seconds(3), tone(250, 3))
+
+
+@measure("click", "Each tick for ten minutes at 133 BPM, against its beat", 0.51, "frames")
+def click(_):
+    rig = alone("type: click")
+    rig.do("set", values={"tempo": 133, "transport": "on"})
+    loudness = abs(rig.seconds(600))
+    ticks = np.flatnonzero((loudness[1:] > 0.005) & (loudness[:-1] < 1e-9)) + 1
+    return abs(ticks - np.arange(1, 1330) * RATE * 60 / 133)

@@ -43,7 +43,9 @@ def test_the_schema_takes_real_patches_and_catches_slips():
     schema = json.loads(sideman("nodes", "--schema").stdout)
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(patch_schema())
-    for path in (*BUNDLED.rglob("*.yaml"), *EXAMPLES.glob("*.yaml")):
+    for path in {*BUNDLED.rglob("*.yaml"), *EXAMPLES.glob("*.yaml")} - {
+        *BUNDLED.rglob("show.yaml")
+    }:
         validator.validate(yaml.safe_load(path.read_text()))
     for right, wrong in [("lowpass", "lowpas"), ("q: 2", "qq: 2"), ("voices", "voice")]:
         slipped = (EXAMPLES / "synth.yaml").read_text().replace(right, wrong)

@@ -30,7 +30,7 @@ def test_the_first_patch_sounds_by_itself_and_the_shell_can_drive_it(home):
     assert "/aurora/brightness" in refused.stderr
     assert envelope("play", "keys")["error"]["code"] == "already_running"
     assert home.status()["patch"] == "aurora"
-    assert envelope("quit")["saved"].endswith("patch.yaml")
+    assert envelope("quit")["saved"][0].endswith("patch.yaml")
     assert play.wait(30) == 0
 
 

@@ -22,6 +22,7 @@ def free_parameters(rig):
 def perform(name, pieces=(3000,), **format_):
     rig = Rig(every_way(name), raw=True, **format_)
     rig.do("note", notes=list(range(60, 71)), duration="50ms")
+    rig.do("start")
     audio = [rig.frames(1001)]
     moves = {
         each.path: each.domain.from_position(0.4)

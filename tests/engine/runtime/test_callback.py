@@ -79,7 +79,7 @@ def test_a_filter_survives_a_broken_input(poison):
 def test_a_patch_that_blows_up_is_reset_and_sounds_again():
     rig = Rig("nodes: {a: {type: sine, level: -6dB}, fx: {type: lowpass, in: a}}\nout: fx")
     level = peak(rig.seconds(0.1)[-1000:])
-    unit = rig.session.programs.playing._units[0]
+    unit = rig.session.programs.playing.wiring.units[0]
     ctypes.memset(int(unit["cells"]), 0xFF, 4 * int(unit["rows"]))  # All ones is a NaN.
     after = rig.seconds(0.1)
     assert np.isfinite(after).all()

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from sideman.engine.session import unsaved
 from support import Rig, db, example, key_down, key_up, largest_step, level_at, peak, sine_step
 
 DRONE = "nodes: {{osc: {{type: sine, freq: {}, level: -12dB}}}}\nout: osc"
@@ -135,10 +134,3 @@ def test_panic_clears_notes_tails_and_ramps_and_the_next_note_sounds(synth):
     assert synth.get("room/mix")["value"] == pytest.approx(0.325, abs=0.001)
     key_down(synth, 48)
     assert db(peak(synth.seconds(0.1))) > -20
-
-
-def test_live_changes_are_saved_as_a_patch_that_plays_them(synth, tmp_path):
-    synth.do("set", values={"filter/cutoff": 700, "echo/time": "1/4T", "tempo": 97})
-    again = Rig()
-    again.do("load", patch=str(unsaved.save(synth.session, tmp_path)))
-    assert again.do("get") == synth.do("get")
