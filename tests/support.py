@@ -144,6 +144,8 @@ def needs(name):
     """The settings that a node type cannot do without."""
     if name == "expr":
         return ["formula: 'tanh(in * 3) + sin(in) ^ 2'", "in: hiss"]
+    if name == "looper":
+        return ["longest: 1s"]
     return [f"file: {burst_file()}"] if name in ("sampler", "grains", "convolve", "player") else []
 
 

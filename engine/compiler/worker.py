@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # The engine starts the worker before it imports anything slo
 
 JOBS_PER_PROCESS = 100
 PATIENCE_SECONDS = 120
+_CRASHED = object()
 
 
 class Worker:
@@ -64,9 +65,9 @@ class Worker:
                 self._exchange(("load_nodes", self._node_files))
             answer = self._exchange(job)
             self._jobs += 1
-            if answer is None or self._jobs >= JOBS_PER_PROCESS:
+            if answer is _CRASHED or self._jobs >= JOBS_PER_PROCESS:
                 self._restart()
-        if answer is None:
+        if answer is _CRASHED:
             message = f"the compiler crashed, or took over {PATIENCE_SECONDS} s"
             raise SidemanError("compile_failed", message, exit_code=ENGINE_FAULT)
         if isinstance(answer, SidemanError):
@@ -84,7 +85,7 @@ class Worker:
             process.stdin.flush()
             return pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            return None
+            return _CRASHED
         finally:
             timer.cancel()
 

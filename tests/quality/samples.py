@@ -80,6 +80,6 @@ def looper(_):
 def click(_):
     rig = alone("type: click")
     rig.do("set", values={"tempo": 133, "transport": "on"})
-    loudness = abs(rig.seconds(600))
-    ticks = np.flatnonzero((loudness[1:] > 0.005) & (loudness[:-1] < 1e-9)) + 1
+    loud = np.flatnonzero(abs(rig.seconds(600)) > 0.005)
+    ticks = loud[1:][np.diff(loud) > RATE / 100]
     return abs(ticks - np.arange(1, 1330) * RATE * 60 / 133)
