@@ -69,7 +69,9 @@ def render(
         plans = [part.plan for part in bill.all_parts()]
         format_ = replace(format_, outputs=max(_channel_count(plan, raw) for plan in plans))
         session, latency = offline_session(format_, nodes), latency + min(plans[0].bus_latencies)
-        session.show.open(source, caller.source, fade=0)
+        for part in bill.parts:  # Its plan serves again, but not a program of the first machine.
+            part.ready = None
+        session.show.stage(bill, 0, caller.source, fade=0)
         steps = []
     if set:
         playing.set_(session, caller, set)

@@ -9,7 +9,7 @@ from ..engine.commands.table import Caller, Reply
 from ..engine.patch.house import HOUSE
 from ..engine.patch.model import Note, Surface
 from ..engine.patch.report import Place
-from ..engine.patch.setlist import Song
+from ..engine.patch.setlist import Song, read_set_list
 from ..engine.patch.source import PatchSource
 from ..engine.runtime import devices
 from ..engine.runtime.machine import Format
@@ -48,7 +48,7 @@ def soundcheck(
         ports = []
         problems.append(str(error))
 
-    set_list = offline_session(format_, nodes).stagehand.compiler.set_list(source)
+    set_list = read_set_list(source)
     songs = set_list.songs if set_list else [Song(patch, str(source.path), Place(source.file, 1))]
     results = [
         _try(song, set_list.rig if set_list else None, source, format_, ports, nodes)

@@ -18,7 +18,7 @@ class Place(NamedTuple):
 
 class Report:
     def __init__(self, code: str = "invalid_patch") -> None:
-        self._code = code
+        self.code = code
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
         self.files: dict[Path, Stamp] = {}  # Those that were read along the way.
@@ -66,7 +66,7 @@ class Report:
 
     def failure(self) -> SidemanError:
         problems = sorted(dict.fromkeys(self.errors), key=lambda found: (found.file, found.line))
-        return SidemanError(self._code, "\n".join(map(str, problems)), "", tuple(problems))
+        return SidemanError(self.code, "\n".join(map(str, problems)), "", tuple(problems))
 
 
 def refusal(message: str, hint: str = "") -> SidemanError:

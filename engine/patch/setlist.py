@@ -46,11 +46,10 @@ def parse_bars(text: str) -> int:
 
 def read_set_list(source: PatchSource) -> SetList | None:
     """None if the file has no `songs` and no `rig`, and so is a patch."""
-    report = Report("invalid_set_list")
-    tree = document.parse(source.text, source.file, Report())
+    tree = document.parse(source.text, source.file, report := Report())
     if not has_key(tree, "songs", "rig"):
         return None
-    tree = document.parse(source.text, source.file, report)
+    report.code = "invalid_set_list"
     fields = Fields(tree, "a set list", ("format", "name", "description", "rig", "songs"), report)
     require_format(fields, FORMAT, "set list")
     fields.require("songs")

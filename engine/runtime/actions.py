@@ -24,6 +24,11 @@ def _pools(core: Core) -> Iterator[Pool]:
         yield from program.circuit.each_pool()
 
 
+def _forget_arpeggios(core: Core) -> None:
+    for pool in _pools(core):
+        pool.arpeggiated.count = 0
+
+
 def _set(core: Core, event: Event) -> None:
     slot, clock, frames = event.slot, core.clock, _length(core, event)
     slot.is_ramping = (frames > 0) & (slot.motion != Motion.PULSES)
@@ -91,8 +96,7 @@ def _note_off(core: Core, event: Event) -> None:
 
 
 def _release(core: Core, _event: Event) -> None:
-    for pool in _pools(core):
-        pool.arpeggiated.count = 0
+    _forget_arpeggios(core)
     for pool, voice in voices.sounding(core):
         voices.release(core, pool, voice)
 
@@ -104,8 +108,7 @@ def _bend(core: Core, event: Event) -> None:
 
 
 def _hush(core: Core, event: Event) -> None:
-    for pool in _pools(core):
-        pool.arpeggiated.count = 0
+    _forget_arpeggios(core)
     for _, voice in voices.sounding(core):
         with when(voice.player == event.player):
             voices.fade_out(core, voice)
@@ -150,8 +153,7 @@ def _panic(core: Core, event: Event) -> None:
     )
     for slot in core.moving.chain("following"):
         ramps.halt(core, slot)
-    for pool in _pools(core):
-        pool.arpeggiated.count = 0
+    _forget_arpeggios(core)
     for _, voice in voices.sounding(core):
         voices.fade_out(core, voice)
     for program in core.sounding.chain("following"):

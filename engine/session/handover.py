@@ -30,10 +30,10 @@ def outputs(body: Body) -> list[Buffer]:
 def plan_handover(old: list[Body], new: list[Body]) -> Handover:
     """Gives each of the `new` bodies its memory."""
     alike = {body.signature(): body for body in old}
-    heirs = {body: alike[body.signature()] for body in new if body.signature() in alike}
+    heirs = {body: before for body in new if (before := alike.get(body.signature()))}
     unchanged = set(heirs)
     # A looper or a convolution cannot run twice, and must not start again for a small change.
-    by_memory = {_unshared_memory(body): body for body in old if _unshared_memory(body)}
+    by_memory = {memory: body for body in old if (memory := _unshared_memory(body))}
     for body in new:
         before = by_memory.get(_unshared_memory(body))
         if body not in heirs and before and outputs(before) == outputs(body):

@@ -26,7 +26,7 @@ LOG_ENDING = ".log.jsonl"
 _LARGEST_FILE = 2**32 - 2**24  # Sizes in a WAV header have 32 bits.
 _SAMPLE_BYTES = 3
 # What a log keeps of each kind of event.
-_LOGGED = {
+LOGGED = {
     Action.SET: ("value", "value_in_beats", "length", "length_in_beats"),
     Action.NOTE_ON: ("key", "value", "note", "player", "bend"),
     Action.NOTE_OFF: ("note",),
@@ -144,11 +144,11 @@ class Recorder:
 
     def take_note(self, report: Report, parameter: Parameter | None) -> None:
         program = self._expected.pop(report.id, None)
-        if not (self._take and report.outcome == Outcome.APPLIED and report.action in _LOGGED):
+        if not (self._take and report.outcome == Outcome.APPLIED and report.action in LOGGED):
             return
         action = Action(report.action)
         line = {"frame": report.frame, "do": action.name.lower()} | {
-            name: getattr(report, name) for name in _LOGGED[action]
+            name: getattr(report, name) for name in LOGGED[action]
         }
         if action in (Action.SWAP, Action.EDIT):
             line["program"] = program

@@ -16,12 +16,14 @@ from ..values.errors import SidemanError
 from ..values.folders import Folders
 from ..values.units import Quantity
 from .loader import LoadedProgram
-from .recorder import LOG_FORMAT
+from .recorder import LOG_FORMAT, LOGGED
 from .session import Session
 from .timing import AT_ONCE
 from .transport import metre_event
 
 SOURCE = "log"
+
+_NUMBERS = {name for names in LOGGED.values() for name in names}
 
 
 class Replay:
@@ -113,7 +115,7 @@ class Replay:
             fields = parameters.event(parameters.paths.items[line["path"]], Quantity(0.0)) | fields
         elif action is Action.NOTE_ON:
             fields |= session.notes.destination(line["path"])
-        elif action not in _PLAIN:
+        elif action not in LOGGED:
             raise ValueError(line["do"])
         session.machine.store.post([event := fields | {"action": action}])
         if action is Action.SET and not event["length"]:
@@ -122,15 +124,3 @@ class Replay:
                 parameter, event, Quantity(event["value"], bool(event["value_in_beats"])), AT_ONCE
             )
         return None
-
-
-_NUMBERS = ("value", "value_in_beats", "length", "length_in_beats", "key", "note", "player", "bend")
-_PLAIN = (
-    Action.NOTE_OFF,
-    Action.BEND,
-    Action.HUSH,
-    Action.PANIC,
-    Action.RELEASE,
-    Action.RESTART,
-    Action.METRE,
-)
