@@ -20,6 +20,11 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
 def jack(home, monkeypatch):
     server = Jack()
     monkeypatch.setenv("JACK_DEFAULT_SERVER", server.name)

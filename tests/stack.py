@@ -11,6 +11,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+import mcp
 import soundfile
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
@@ -38,6 +39,23 @@ def eventually(condition):
 def sideman(*words, command=SIDEMAN):
     words = [*command, *map(str, words)]
     return subprocess.run(words, capture_output=True, text=True, timeout=120, check=False)
+
+
+def claude(*words, cwd=None, **options):
+    """The SDK's client, with a server of its own on standard input and output."""
+    arguments = [*SIDEMAN[1:], "mcp", "serve", *map(str, words)]
+    server = mcp.StdioServerParameters(
+        command=SIDEMAN[0], args=arguments, env=dict(os.environ), cwd=cwd
+    )
+    return mcp.Client(server, **options)
+
+
+async def call(client, name, /, **arguments):
+    result = await client.call_tool(f"sideman_{name}", arguments)
+    assert json.loads(result.content[0].text) == result.structured_content
+    assert result.is_error == (not result.structured_content["ok"])
+    assert not result.is_error or result.structured_content["error"]["hint"]
+    return result.structured_content
 
 
 def envelope(*words):
@@ -80,6 +98,13 @@ class Home:
         eventually(lambda: "playing" in self.output or process.poll() is not None)
         assert process.poll() is None, self.output
         return process
+
+    def serve_http(self, *words, address="127.0.0.1:0"):
+        """Returns the address of an MCP server."""
+        server = self.start(
+            *SIDEMAN, "mcp", "serve", "--http", address, *words, stderr=subprocess.PIPE, text=True
+        )
+        return server.stderr.readline().split()[-1]
 
     @property
     def output(self):

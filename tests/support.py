@@ -60,6 +60,11 @@ class Rig:
     def call(self, command, /, **arguments):
         return TABLE[command].run(arguments, self.session, Caller("test"))
 
+    def claude(self, command, /, **arguments):
+        """As a model, which may reach the working folder."""
+        caller = Caller("mcp", Folders(".", (str(Path.cwd()),)))
+        return TABLE[command].run(arguments, self.session, caller)
+
     def do(self, command, /, **arguments):
         return unwrap(self.call(command, **arguments))
 

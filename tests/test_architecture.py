@@ -8,7 +8,18 @@ import pytest
 
 from support import ROOT
 
-ORDER = ["values", "commands", "native", "dsl", "nodes", "runtime", "patch", "compiler", "session"]
+ORDER = [
+    "values",
+    "commands",
+    "native",
+    "ears",
+    "dsl",
+    "nodes",
+    "runtime",
+    "patch",
+    "compiler",
+    "session",
+]
 FILES = [
     path.relative_to(ROOT)
     for folder in ("engine", "bridges", "tools")
@@ -35,7 +46,8 @@ def may_import(package, name):
         return part == "native" if top == "llvmlite" else not (is_protocol and layer == "engine")
     if layer == "engine":
         return other_layer == "engine" and ORDER.index(other_part) <= ORDER.index(part)
-    return layer == "tools" or other_layer == "engine" or (other_layer, other_part) == (layer, part)
+    is_own = other_layer == layer and other_part in (part, "gate")
+    return layer == "tools" or other_layer == "engine" or is_own
 
 
 def breaches(text, package):

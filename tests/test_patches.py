@@ -18,7 +18,7 @@ def test_a_bundled_patch_is_level_matched_and_clear_of_the_limiter(name):
     assert db(peak(audio)) < -1.5
     assert db(abs(audio.mean())) < -60
     described = rig.do("describe")
-    assert (described["warnings"], rig.do("status")["blowups"]) == ([], 0)
+    assert (described.get("warnings"), rig.do("status")["blowups"]) == (None, 0)
     assert described["description"] and len(described["midi"]) >= 3
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from ..engine.commands.table import Caller, Reply
+from ..engine.commands.table import Caller, Reply, is_model
 from ..engine.dsl.declare import Declared, NodeType
 from ..engine.dsl.settings import Form, Setting
 from ..engine.nodes import NODE_TYPES
@@ -29,9 +29,34 @@ CATEGORIES = (
     "routing",
 )
 
+GUIDE = """\
+# A patch is YAML. Each node has a type, inputs (in: a name, or a list to sum) and parameters.
+name: glass
+tempo: 100
+controls:
+  tone: {value: 50%, words: [brighter, darker], targets: {voice/filter/cutoff: [300Hz, 6kHz]}}
+nodes:
+  voice:        # A group. With voices it plays notes: note.freq, note.gate, note.velocity.
+    voices: 8
+    nodes:
+      osc: {type: saw, freq: note.freq, level: -18dB}   # A parameter takes a value or a signal.
+      env: {type: adsr, gate: note.gate, attack: 5ms, release: 400ms}
+      filter: {type: lowpass, in: osc, cutoff: {value: 1.3kHz, mod: {env: 1oct}}}
+      amp: {type: vca, in: filter, amount: env}
+    out: amp
+  echo: {type: delay, in: voice, time: 1/8D, mix: 20%}  # Live audio is input, or input.1.
+  room: {type: reverb, in: {echo: -12dB}, mix: 100%}    # A mapping makes sends.
+out: [echo, room]
+scenes:
+  soft: {tone: 20%}
+patterns:
+  riff: {to: voice, rate: 1/8, steps: "C3 . G3 _", on: off}
+# {use: keys} includes a bundled patch as a group. A cycle must pass through a delay.
+"""
+
 
 def nodes(
-    _caller: Caller,
+    caller: Caller,
     output: Output,
     type: str = "",
     nodes: Sequence[str] = (),
@@ -45,17 +70,18 @@ def nodes(
     if manual:
         output.verbatim = "\n".join(manual_lines())
         return {"manual": output.verbatim}
-    if type:
+    category = type.lower() if type.lower() in CATEGORIES else ""
+    if type and (type.lower() in NODE_TYPES or not category):
         try:
             return details(NODE_TYPES[one_of(NODE_TYPES, "node type")(type)])
         except SidemanError as error:
             raise SidemanError("unknown_node", error.message, error.hint) from None
-    return {
-        "nodes": [
-            {"type": each.name, "category": each.category, "help": each.help}
-            for each in _in_order()
-        ]
-    }
+    listed = [
+        {"type": each.name, "category": each.category, "help": each.help}
+        for each in _in_order()
+        if category in ("", each.category)
+    ]
+    return {"nodes": listed} | ({"guide": GUIDE} if is_model(caller.source) and not type else {})
 
 
 def _in_order() -> list[NodeType]:

@@ -45,7 +45,7 @@ def _add(parser: argparse.ArgumentParser, argument: Argument) -> None:
 
 def _overview() -> str:
     listed = [command for command in TABLE.values() if not command.hidden]
-    lines = [f"  {command.name:10} {command.summary}" for command in listed]
+    lines = [f"  {command.name:11} {command.summary}" for command in listed]
     return "\n".join(["usage: sideman COMMAND [--json] [--help] ...", "", *lines])
 
 
@@ -57,7 +57,8 @@ def _run(name: str, words: Sequence[str], output: printing.Output) -> Reply:
     example = f"example: sideman {name} {command.example}" if command.example else None
     parser = _Parser(f"sideman {name}", None, command.summary, example, allow_abbrev=False)
     for argument in command.arguments:
-        _add(parser, argument)
+        if argument.is_for_shell:
+            _add(parser, argument)
     parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
     arguments = vars(parser.parse_intermixed_args(words))
     del arguments["json"]

@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 
-from ..engine.commands.table import Argument, Command, Shape, Where, join
+from ..engine.commands.table import Argument, Command, Effect, Shape, Where, join
 from ..engine.session.commands import COMMANDS as LIVE
 
 _PORTS = (0, 65_535)
 _PATCH = Argument("patch", Shape.TEXT, "A YAML file or a bundled name.", positional=True)
 _RATE = Argument("rate", Shape.WHOLE, "Sample rate in Hz.", limits=(8000, 192_000))
-_NODES = Argument("nodes", Shape.LIST, "A Python file of your own nodes.", metavar="FILE")
+_NODES = Argument(
+    "nodes", Shape.LIST, "A Python file of your own nodes.", metavar="FILE", is_for_models=False
+)
 _BLOCK = Argument("block", Shape.WHOLE, "Frames a callback (128).", limits=(1, 65_536))
+_ALLOW = Argument("allow", Shape.LIST, "A folder that Claude may read and write.", metavar="DIR")
 
 # The settings of a rig. rig.yaml gives their defaults.
 RIG = (
@@ -24,7 +27,7 @@ RIG = (
     Argument("midi_out", Shape.LIST, "A MIDI output that is told of changes.", metavar="NAME"),
     Argument("lan", Shape.FLAG, "Open OSC to the network."),
     Argument("lan_from", Shape.LIST, "Open OSC to this host only.", metavar="HOST"),
-    Argument("allow", Shape.LIST, "A folder that Claude may load patches from.", metavar="DIR"),
+    _ALLOW,
     _NODES,
     Argument("linger", Shape.WHOLE, "Seconds to play on with no client (60).", metavar="S"),
 )
@@ -78,12 +81,17 @@ _OWN = [
         f"{__package__}.catalogue:nodes",
         Where.CALLER,
         (
-            Argument("type", Shape.TEXT, "A node type.", positional=True),
-            Argument("manual", Shape.FLAG, "Print all of them as Markdown."),
-            Argument("schema", Shape.FLAG, "Print a JSON Schema of patches, for an editor."),
+            Argument("type", Shape.TEXT, "A node type, or a category.", positional=True),
+            Argument("manual", Shape.FLAG, "Print all of them as Markdown.", is_for_models=False),
+            Argument("schema", Shape.FLAG, "Print a JSON Schema of patches.", is_for_models=False),
             _NODES,
         ),
         example="reverb",
+        effect=Effect.READS,
+        advice="The list comes with a short guide to writing patches.",
+        call={"type": "reverb"},
+        returns={"guide": "string", "help": "string"}
+        | dict.fromkeys(("nodes", "inputs", "parameters", "settings", "meters"), "array"),
     ),
     Command(
         "devices",
@@ -99,10 +107,39 @@ _OWN = [
     ),
     Command(
         "mcp serve",
-        "Serve MCP on standard input and output. Starts an engine on first need.",
+        "Serve MCP on standard input and output, or HTTP. Starts an engine on first need.",
         f"{__package__}.mcp_serve:serve",
         Where.CALLER,
-        (_PATCH, *RIG),
+        (
+            _PATCH,
+            Argument("http", Shape.TEXT, "Serve at /mcp on this address.", metavar="HOST:PORT"),
+            Argument(
+                "tools", Shape.TEXT, "widgets adds a tool for each parameter.", metavar="SETS"
+            ),
+            Argument("name", Shape.TEXT, "The name that the server gives."),
+            Argument("version", Shape.TEXT, "The version that it gives."),
+            Argument("extend", Shape.LIST, "A Python file of your own tools.", metavar="FILE"),
+            Argument("log", Shape.TEXT, "Add every message to this file.", metavar="FILE"),
+            *RIG,
+        ),
+    ),
+    Command(
+        "mcp install",
+        "Add Sideman to Claude Code, Claude Desktop or Cursor.",
+        f"{__package__}.mcp_install:install",
+        Where.CALLER,
+        (
+            Argument(
+                "client",
+                Shape.TEXT,
+                "claude-code, claude-desktop or cursor. All that are found if left out.",
+                positional=True,
+                choices=("claude-code", "claude-desktop", "cursor"),
+            ),
+            replace(_PATCH, help="A patch to start with.", positional=False),
+            _ALLOW,
+        ),
+        example="claude-desktop --allow ~/songs",
     ),
 ]
 

@@ -65,8 +65,7 @@ class Engine:
         midi = keep(closing(MidiBridge(session, rig.get("midi", ()), rig.get("midi_out", ()))))
         driver = keep(closing(devices.Driver(choice, machine)))
         session.status_parts = [driver.status, osc.status, midi.status, self._status]
-        session.allowed_folders = tuple(rig.get("allow", ()))
-        session.end = self._end
+        session.end, session.wait = self._end, time.sleep
         self._server = keep(closing(Server(session, TABLE, self._home, rig)))
         self._repeat(session.serve_disk, DISK_SECONDS)
         self._repeat(session.watcher.poll, WATCH_SECONDS)
@@ -93,7 +92,8 @@ class Engine:
             raise SidemanError("already_running", "another engine is starting or ending") from None
 
     def _status(self) -> Reply:
-        return {"pid": os.getpid(), "monitor": self._session.machine.monitor.name}
+        monitor, files = self._session.machine.monitor.name, self._rig.get("nodes", [])
+        return {"pid": os.getpid(), "monitor": monitor, "node_files": files}
 
     def _end(self) -> Reply:
         from ..engine.session import unsaved

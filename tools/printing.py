@@ -43,10 +43,12 @@ def _sentence(error: Reply) -> list[str]:
 
 def _lines(envelope: Reply) -> Iterator[str]:
     for key, value in envelope.items():
-        if key in ("ok", "command") or value in (None, "", [], {}):
+        if key in ("ok", "command", "png") or value in (None, "", [], {}):
             continue
         if key == "values":
             yield from _columns([_reading(reading) for reading in value], "")
+        elif key == "text":
+            yield from value.splitlines()
         elif key == "warnings":
             yield from (f"warning: {warning}" for warning in value)
         elif isinstance(value, dict):
@@ -79,6 +81,8 @@ def _cells(item: Reply) -> list[str]:
 def _plain(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_plain, value)) or "none"
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_plain(each)}" for key, each in value.items())
     return ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 

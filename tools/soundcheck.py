@@ -6,14 +6,16 @@ from itertools import product
 from typing import Any
 
 from ..engine.commands.table import Caller, Reply
+from ..engine.ears.loudness import loudness
 from ..engine.patch.house import HOUSE
-from ..engine.patch.model import Note, Surface
+from ..engine.patch.model import Surface
 from ..engine.patch.report import Place
 from ..engine.patch.setlist import Song, read_set_list
 from ..engine.patch.source import PatchSource
 from ..engine.runtime import devices
 from ..engine.runtime.machine import Format
 from ..engine.runtime.safety import CEILING
+from ..engine.session.audition import test_notes
 from ..engine.session.bill import Bill, Part
 from ..engine.session.reading import lacks
 from ..engine.session.trial import HIGHEST_LOAD
@@ -21,13 +23,14 @@ from ..engine.values.errors import SidemanError
 from ..engine.values.units import Quantity, decibels
 from .doctor import midi_ports
 from .home import home
-from .loudness import loudness
 from .offline import offline_session
 from .printing import Output
 from .rig import read_defaults
 
 SECONDS = 8
 CHORD = (36, 48, 55, 64, 71)
+
+_CLASH = "{} is mapped to {} in the song, and to {} in the rig"
 
 
 def soundcheck(
@@ -83,13 +86,8 @@ def _try(
         return {"song": song.name, "problems": str(error).splitlines()}
 
     session.parameters.write({HOUSE["transport"]: Quantity(1.0)}, {})
-    patterned = {
-        each.to for each in session.parameters.surface.patterns.values() if not each.arpeggio
-    }
-    for note in (Note(key, 0.8, device=None) for key in CHORD):
-        session.notes.press(
-            note, [each for each in session.notes.hearing(note) if each.path not in patterned], 0
-        )
+    for note, groups in test_notes(session, CHORD).items():
+        session.notes.press(note, groups, 0)
     audio = session.advance(SECONDS * format_.rate)[:, :2]
     parts: list[Part] = [*filter(None, [part, rig_part])]
     load, peak = (
@@ -132,7 +130,7 @@ def _try(
 
 
 def _missing_controllers(surface: Surface, ports: list[str]) -> Iterator[str]:
-    named = [each.device for each in (*surface.knobs, *surface.triggers)]  # type: ignore[attr-defined]
+    named = [each.device for each in (*surface.knobs, *surface.triggers)]
     named += [each.device for group in surface.voices for each in group.filters]
     for name in dict.fromkeys(filter(None, named)):
         if not any(name.lower() in port.lower() for port in ports):
@@ -141,19 +139,10 @@ def _missing_controllers(surface: Surface, ports: list[str]) -> Iterator[str]:
 
 def _clashes(song: Surface, rig: Surface) -> Iterator[str]:
     """One control that does something in the song, and something else in the rig."""
-
-    def uses(surface: Surface) -> list[tuple[str, str, tuple[int, ...], str]]:
-        return [
-            *((f"{k.kind.upper()} {k.cc}", k.device, k.channels, k.path) for k in surface.knobs),
-            *(
-                (f"{t.kind.upper()} {t.number}", t.device, t.channels, t.command)
-                for t in surface.triggers
-            ),
-            *((f"OSC {alias.address}", "", (), alias.path) for alias in surface.aliases),
-        ]
-
-    for (control, device, channels, does), other in product(uses(song), uses(rig)):
-        is_same_device = device.lower() in other[1].lower() or other[1].lower() in device.lower()
-        is_same_channel = not (channels and other[2]) or set(channels) & set(other[2])
-        if control == other[0] and is_same_device and is_same_channel:
-            yield f"{control} is mapped to {does} in the song, and to {other[3]} in the rig"
+    for own, other in product(*([*each.knobs, *each.triggers] for each in (song, rig))):
+        if own.shares_control(other):
+            control, _, does = str(own).partition(": ")
+            yield _CLASH.format(control, does, str(other).partition(": ")[2])
+    for alias, twin in product(song.aliases, rig.aliases):
+        if alias.address == twin.address:
+            yield _CLASH.format(f"OSC {alias.address}", alias.path, twin.path)

@@ -1,5 +1,6 @@
 """What MIDI messages mean to a session, whether they come from a port or from a file."""
 
+import re
 from collections.abc import Iterator
 
 import mido
@@ -26,6 +27,8 @@ def handle(session: Session, message: mido.Message, device: str | None) -> None:
         return
     session.catch_up()
     kind, _, position = _switch(message)
+    if session.learning.lesson and _learn(session, message, device):
+        return
     # A key that comes up may have gone down under another song, where it was no switch.
     if (kind, position) == ("note", 0) or not _run_commands(session, message, device):
         _play(session, message, device)
@@ -42,12 +45,27 @@ def _switch(message: mido.Message) -> tuple[str, int, float]:
     return "note", message.note, float(message.type == "note_on" and message.velocity > 0)
 
 
+def _learn(session: Session, message: mido.Message, device: str | None) -> bool:
+    """The sustain pedal and the keys are being played, so only a switch takes them."""
+    kind, number, position = _switch(message)
+    with session.lock:
+        if not (lesson := session.learning.lesson) or kind == "wheel":
+            return False
+        is_knob = kind == "cc" and number != _SUSTAIN
+        is_press = position > 0.5 and (kind != "program" or "path" not in lesson.target)
+        if not (is_press if lesson.takes_switch else is_knob):
+            return False
+        name = {"device": re.sub(r"[ :\d]+$", "", device)} if device else {}
+        session.learning.finish({kind: str(number), "channel": str(message.channel + 1)} | name)
+        return True
+
+
 def _run_commands(session: Session, message: mido.Message, device: str | None) -> bool:
     """A switch acts as it is pressed. A matched message loses its usual meaning."""
     kind, number, position = _switch(message)
     triggers = [
         each
-        for each in session.parameters.surface.triggers
+        for each in session.learning.triggers
         if (each.kind, each.number) == (kind, number)
         and is_from(each.device, each.channels, device, message.channel + 1)
     ]
@@ -90,9 +108,9 @@ def _play(session: Session, message: mido.Message, device: str | None) -> None:
 def _turn_knobs(session: Session, message: mido.Message, device: str | None) -> bool:
     parameters, values = session.parameters, {}
     kind, control, position = _switch(message)
-    for knob in parameters.surface.knobs:
+    for knob in session.learning.knobs:
         is_sender = is_from(knob.device, knob.channels, device, message.channel + 1)
-        if (knob.kind, knob.cc) == (kind, control) and is_sender:
+        if (knob.kind, knob.number) == (kind, control) and is_sender:
             parameter = parameters.paths.items[knob.path]
             number = parameter.domain.from_position(position, knob.ends)
             values[parameter] = Quantity(number)
@@ -113,12 +131,12 @@ def feedback(session: Session, changes: list[Change]) -> Iterator[mido.Message]:
     """Where the mapped knobs should now stand, after something other than MIDI has moved them."""
     parameters = session.parameters
     moved = {change.path for change in changes if change.source != SOURCE}
-    for knob in parameters.surface.knobs:
+    for knob in session.learning.knobs:
         if knob.path in moved and knob.kind == "cc":
             parameter = parameters.paths.items[knob.path]
             value = parameters.reading(parameter)
             position = parameter.domain.to_position(value.get("target", value["value"]), knob.ends)
             channel = knob.channels[0] - 1 if knob.channels else 0
             yield mido.Message(
-                "control_change", channel=channel, control=knob.cc, value=round(position * 127)
+                "control_change", channel=channel, control=knob.number, value=round(position * 127)
             )

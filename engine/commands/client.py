@@ -25,13 +25,16 @@ class Client:
         self._idle: list[connection.Connection] = []
         self._last_change = 0
 
-    def call(self, command: str, arguments: Mapping[str, Any] | None = None) -> Reply:
-        """Returns the envelope, and never raises."""
+    def call(
+        self, command: str, arguments: Mapping[str, Any] | None = None, name: str = ""
+    ) -> Reply:
+        """Returns the envelope, and never raises. `name` is the client that it speaks for."""
         folders = self._caller.folders
         request = {
             "command": command,
             "arguments": arguments or {},
             "source": self._caller.source,
+            "name": f"{self._caller.name} {name}",
             "base": str(Path(folders.base).absolute()),
             "allowed": folders.allowed,
         }

@@ -15,10 +15,16 @@ from ..values.units import parse_switch, parse_whole
 Reply: TypeAlias = dict[str, Any]
 
 
+def is_model(source: str) -> bool:
+    """Whether a patch's `ai` rules bind it."""
+    return source in ("mcp", "voice")
+
+
 @dataclass(frozen=True)
 class Caller:
     source: str
     folders: Folders = field(default_factory=Folders)
+    name: str = ""  # Tells one client from another of the same source.
 
 
 class Shape(Enum):
@@ -41,6 +47,9 @@ class Argument:
     limits: tuple[int, int] = (0, 2**31)
     metavar: str = ""
     short: str = ""
+    is_for_models: bool = True
+    is_for_shell: bool = True
+    choices: tuple[str, ...] = ()
 
     def coerce(self, given: Any) -> Any:
         """Lenient, because clients send numbers, lists and objects as JSON in a string."""
@@ -65,6 +74,9 @@ class Argument:
                 return parse_whole(_single(given), *self.limits)
             case Shape.FLAG:
                 return parse_switch(_single(given))
+            case Shape.TEXT if self.choices and given not in self.choices:
+                hint = spelling_hint(str(given), self.choices)
+                raise SidemanError("bad_argument", f"{quoted(given)} is not one of them", hint)
             case Shape.TEXT:
                 return str(_single(given))
         return _single(given)
@@ -110,6 +122,8 @@ class Command:
     advice: str = ""
     hidden: bool = False
     tool: str = ""  # Commands with the same one are the actions of a single MCP tool.
+    call: Mapping[str, Any] = field(default_factory=dict)  # A model's example.
+    returns: Mapping[str, str] = field(default_factory=dict)  # The JSON type of each key.
 
     def coerce(self, given: Mapping[str, Any]) -> dict[str, Any]:
         known = {argument.name: argument for argument in self.arguments}

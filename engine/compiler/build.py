@@ -54,8 +54,8 @@ class LocalCompiler:
     def set_list(self, source: PatchSource) -> SetList | None:
         return read_set_list(source)
 
-    def plan(self, source: PatchSource, rate: int, input_width: int) -> Plan:
-        patch = read_patch(source, input_width)
+    def plan(self, source: PatchSource, rate: int, input_width: int, probed: str = "") -> Plan:
+        patch = replace(read_patch(source, input_width), probed=probed)
         latencies = align(patch, rate)
         listings: dict[str, str] = {}
         stages = [self._stage(traces, listings) for traces in partition(patch, rate)]
@@ -63,7 +63,8 @@ class LocalCompiler:
         code = {key: self.cache.object_code(ir) for key, ir in listings.items()}
         outputs = [bus.node for bus in patch.surface.buses]
         widths = [patch.nodes[path].channels for path in outputs]
-        return Plan(patch.surface, stages, code, widths, [latencies[path] for path in outputs])
+        delays = [latencies[path] for path in outputs]
+        return Plan(patch.surface, stages, code, widths, delays, probed)
 
     def _stage(self, traces: list[Trace], listings: dict[str, str]) -> Stage:
         graph, node = traces[0].graph, traces[0].nodes[0]

@@ -107,11 +107,12 @@ class Plan:
     code: dict[str, bytes]  # By kernel key.
     bus_widths: list[int]
     bus_latencies: list[int]  # In frames, before the safety stage.
+    probed: str = ""  # A node that was compiled to have buffers of its own.
 
 
 class Compiler(Protocol):
     def runtime(self) -> bytes: ...
 
-    def plan(self, source: PatchSource, rate: int, input_width: int) -> Plan: ...
+    def plan(self, source: PatchSource, rate: int, input_width: int, probed: str = "") -> Plan: ...
 
     def set_list(self, source: PatchSource) -> SetList | None: ...

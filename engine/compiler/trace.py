@@ -12,7 +12,6 @@ from ..dsl import Meter, Signal, State, amplitude, blend, clamp, delayed, exp2, 
 from ..dsl.declare import FADE_SECONDS
 from ..dsl.graph import Graph, Operation, Rate, as_signal
 from ..native import F32, I32, Type
-from ..nodes.plugins import fault
 from ..patch.model import (
     Drive,
     LiveInput,
@@ -25,7 +24,7 @@ from ..patch.model import (
     Wire,
 )
 from ..patch.report import Report
-from ..values.errors import SidemanError
+from ..values.errors import SidemanError, fault
 from .plan import (
     Buffer,
     Control,
@@ -132,10 +131,10 @@ class _Tracer:
                 self._memories.append(
                     Memory((path, "late", state.width), ((state.index, state.width),), ())
                 )
-            sounds = {path: sound for path, sound in self._sounds.items() if path in wanted}
+            sounds = {p: s for p, s in self._sounds.items() if p in wanted or self._is_probed(p)}
             if peak is not None:
                 loudest: Signal = peak
-                for sound in sounds.values():
+                for sound in (sound for path, sound in sounds.items() if path in wanted):
                     loudest = maximum(abs(sound).fold("max"), loudest)
                 peak.set(loudest)
                 self._graph.watched.append(peak.index)
@@ -147,6 +146,12 @@ class _Tracer:
             self._graph.outputs = [sounds[path][channel].index for path, channel in outputs]
         ports = [*self._controls], [*self._inputs], outputs
         return Trace(self._nodes, self._graph, *ports, self._meters, self._memories, self._streams)
+
+    def _is_probed(self, path: str) -> bool:
+        """Its namesakes are too, so that like groups stay alike and keep their lanes."""
+        probed = self._patch.probed
+        is_level = path.count("/") == probed.count("/")
+        return is_level and path.rpartition("/")[2] == probed.rpartition("/")[2]
 
     def _arguments(self, node: Node) -> dict[str, Any]:
         arguments: dict[str, Any] = dict(node.settings)

@@ -49,8 +49,8 @@ class Worker:
     def runtime(self) -> bytes:
         return bytes(self._ask("runtime"))
 
-    def plan(self, source: "PatchSource", rate: int, input_width: int) -> "Plan":
-        plan: Plan = self._ask("plan", source, rate, input_width)
+    def plan(self, source: "PatchSource", rate: int, input_width: int, probed: str = "") -> "Plan":
+        plan: Plan = self._ask("plan", source, rate, input_width, probed)
         return plan
 
     def set_list(self, source: "PatchSource") -> "SetList | None":

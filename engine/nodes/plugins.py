@@ -1,6 +1,5 @@
 """Users' own nodes. Only the user's flags, rig.yaml and installed packages can name them."""
 
-import traceback
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.machinery import SourceFileLoader
@@ -9,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ..dsl.declare import NODE_TYPES
-from ..values.errors import SidemanError
+from ..values.errors import SidemanError, fault
 
 ENTRY_POINTS = "sideman.nodes"
 
@@ -40,11 +39,3 @@ def _load(name: str, run: Callable[[], object]) -> None:
             raise SidemanError(
                 "bad_nodes", f"{name}: there is a node type '{key}' already", "Rename it"
             )
-
-
-def fault(error: Exception, file: str) -> str:
-    """An exception in a line of text, with the last place in `file` that it passed."""
-    lines = [
-        each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == file
-    ]
-    return f"{type(error).__name__}: {error}" + (f" ({file}:{lines[-1]})" if lines else "")

@@ -18,6 +18,9 @@ class Editor(Splicer):
         is_full = path.strip().startswith("/") or not self.root.get("nodes", names[0])
         return names[1:] if is_full and names[1:] and fold(names[0]) == self._name else names
 
+    def full_path(self, path: str) -> str:
+        return f"/{self._name}/{fold('/'.join(self._names(path)))}"
+
     def _entry(self, names: Sequence[str]) -> tuple[list[str], Span]:
         """The keys that lead to a node or a group, and its text."""
         keys: list[str] = []

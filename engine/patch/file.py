@@ -25,8 +25,8 @@ TOP_KEYS = (
     "use",
     "set",
     "folder",
+    "ai",
 )
-PLANNED_KEYS = ("ai",)
 
 
 class PatchFile:
@@ -37,7 +37,7 @@ class PatchFile:
         tree = document.parse(source.text, source.file, report)
         if is_blank(tree):
             raise report.give_up(tree.place, "the patch is empty", "It needs 'nodes' and 'out'")
-        self.fields = Fields(tree, "a patch", TOP_KEYS, report, PLANNED_KEYS)
+        self.fields = Fields(tree, "a patch", TOP_KEYS, report)
         require_format(self.fields, FORMAT, "patch")
         folders = source.folders
         base = self.fields.value("folder", Path(folders.base).joinpath, Path(folders.base))

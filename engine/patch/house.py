@@ -13,6 +13,7 @@ HOUSE = {
         ("transport", Domain(kind=Kind.TOGGLE), 0.0, 0.0, "Turning it on starts the first bar."),
         ("count_in", Domain(high=8.0, step=1.0), 0.0, 0.0, "Bars of click before the song starts."),
         ("morph", Domain(Unit.PROPORTION), 0.0, 0.0, "Fades from one scene to another."),
+        ("show", Domain(kind=Kind.TOGGLE), 0.0, 0.0, "Keeps a model from changing the patch."),
     ]
 }
 

@@ -99,7 +99,7 @@ class MappingReader:
             if "scene" in fields or "do" in fields or kind == "program":
                 triggers.append(Trigger(kind, number, *source, *self._action(fields)))
             elif target := self._target(fields):
-                knobs.append(Knob(number, *source, *target, kind))
+                knobs.append(Knob(kind, number, *source, *target))
         return knobs, triggers
 
     def _action(self, fields: Fields) -> tuple[str, tuple[tuple[str, str], ...]]:

@@ -1,6 +1,6 @@
 """A patch once its names are resolved: a flat graph, and what controllers need to know of it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -94,6 +94,7 @@ class Modulation:
 class Drive:
     """What moves one parameter of a node."""
 
+    path: str
     base: Wire
     domain: Domain
     modulations: list[Modulation] = field(default_factory=list)
@@ -178,13 +179,21 @@ class Node:
         for drive in self.drives.values():
             yield from drive.wires()
 
+    def all_drives(self) -> dict[str, Drive]:
+        """By the path of the parameter that each moves, with those of its sends."""
+        sends = (wire.send for wires in self.inputs.values() for wire in wires if wire.send)
+        return {drive.path: drive for drive in (*self.drives.values(), *sends)}
+
     def reads(self) -> list[str]:
         return [wire.source.path for wire in self.wires() if isinstance(wire.source, Output)]
 
     def summary(self, root: str) -> str:
-        """Its type and what feeds it, with paths that leave out `root`."""
+        """Its type and what feeds it, named from its own group, or else from `root`."""
+        is_group = self.type.name == "group" and not self.path.endswith("/in")
+        near = f"{self.path if is_group else self.path.rpartition('/')[0]}/"
         feeds = [
-            f"{port}: {' + '.join(wire.name.removeprefix(root) for wire in wires)}"
+            f"{'out' if is_group else port}: "
+            + " + ".join(wire.name.removeprefix(near).removeprefix(root) for wire in wires)
             for port, wires in self.inputs.items()
         ]
         if self.voices and self.voices.path == self.path:
@@ -206,18 +215,29 @@ class Bus:
 
 
 @dataclass(frozen=True)
-class Knob:
-    """A MIDI controller that moves a parameter between `ends`."""
-
-    cc: int
+class MidiControl:
+    kind: str  # cc, note or program.
+    number: int
     device: str
     channels: tuple[int, ...]
+
+    def shares_control(self, other: "MidiControl") -> bool:
+        first, second = sorted((self.device.lower(), other.device.lower()), key=len)
+        channels = set(self.channels or other.channels) & set(other.channels or self.channels)
+        is_on_channel = bool(channels) or self.channels == other.channels
+        is_same = (self.kind, self.number) == (other.kind, other.number)
+        return is_same and is_on_channel and first in second
+
+
+@dataclass(frozen=True)
+class Knob(MidiControl):
+    """Moves a parameter between `ends`. A key or a pad holds it at the far one."""
+
     path: str
     ends: tuple[float, float]
-    kind: str = "cc"  # Or "note", for a key or pad that holds it at the far end.
 
     def __str__(self) -> str:
-        return f"{self.kind.upper()} {self.cc}: {self.path}"
+        return f"{self.kind.upper()} {self.number}: {self.path}"
 
 
 @dataclass(frozen=True)
@@ -231,13 +251,9 @@ class Alias:
 
 
 @dataclass(frozen=True)
-class Trigger:
-    """A MIDI switch, key or program change that runs a command."""
+class Trigger(MidiControl):
+    """A switch, key or program change that runs a command."""
 
-    kind: str  # cc, note or program.
-    number: int
-    device: str
-    channels: tuple[int, ...]
     command: str
     arguments: tuple[tuple[str, str], ...]
 
@@ -268,6 +284,31 @@ class Pattern:
 Scene: TypeAlias = dict[str, Quantity]  # By path.
 
 
+@dataclass(frozen=True)
+class Rules:
+    """What `ai` says, by path."""
+
+    locked: frozenset[str] = frozenset()
+    limits: dict[str, tuple[float, float]] = field(default_factory=dict)
+    covered: frozenset[str] = frozenset()  # Nodes that a model must leave as they are.
+    glide: float | None = None
+    show: bool = False
+
+    def __or__(self, other: "Rules") -> "Rules":
+        """The stricter of the two. Limits that leave no room between them lock."""
+        limits, locked = self.limits | other.limits, self.locked | other.locked
+        for path in self.limits.keys() & other.limits.keys():
+            lows, highs = zip(self.limits[path], other.limits[path], strict=True)
+            limits[path] = min(max(lows), min(highs)), min(highs)
+            locked |= {path} if max(lows) > min(highs) else set()
+        glide = max((each.glide for each in (self, other) if each.glide is not None), default=None)
+        return Rules(locked, limits, self.covered | other.covered, glide, self.show or other.show)
+
+    def allow(self, path: str, number: float) -> bool:
+        low, high = self.limits.get(path, (number, number))
+        return path not in self.locked and low <= number <= high
+
+
 @dataclass
 class Surface:
     """A patch as performers and controllers see it."""
@@ -290,14 +331,23 @@ class Surface:
     exempt: set[str] = field(default_factory=set)  # Paths that no scene moves.
     patterns: dict[str, Pattern] = field(default_factory=dict)
     files: dict[Path, Stamp] = field(default_factory=dict)  # All that it read, but itself.
+    rules: Rules = field(default_factory=Rules)
+    forms: dict[str, Hashable] = field(default_factory=dict)  # Of each node that is heard.
+    labels: dict[str, str] = field(default_factory=dict)  # Names that a path had to respell.
     reads_song: bool = False
     rig: str = ""
+
+    def short(self, path: str) -> str:
+        return path.removeprefix(f"/{self.name}/")
 
     def over(self, rig: "Surface") -> "Surface":
         """A song and its rig as one."""
         joined: dict[str, Any] = {
             name: getattr(rig, name) | getattr(self, name)
-            for name in ("parameters", "flow", "inputs", "scenes", "exempt", "patterns")
+            for name in (
+                *("parameters", "flow", "inputs", "scenes", "exempt", "patterns"),
+                *("rules", "forms", "labels"),
+            )
         } | {
             name: getattr(self, name) + getattr(rig, name)
             for name in ("voices", "buses", "knobs", "aliases", "triggers", "warnings")
@@ -311,3 +361,4 @@ class Patch:
     nodes: dict[str, Node]  # Those that are heard, each after the nodes that it reads on time.
     groups: list[str]  # Each after the group that holds it.
     input_width: int
+    probed: str = ""  # A node whose sound must be kept where a listener can reach it.

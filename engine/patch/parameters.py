@@ -60,7 +60,7 @@ class ParameterReader:
         parameter = Parameter(
             path, declared.domain, declared.default, declared.smooth, declared.help
         )
-        drive = Drive(Wire(parameter), declared.domain)
+        drive = Drive(path, Wire(parameter), declared.domain)
         if isinstance(tree, Table):
             fields = Fields(tree, f"'{name}'", PARAMETER_KEYS, self._report)
             if _unit_of(fields, declared.domain.unit) is not declared.domain.unit:

@@ -61,9 +61,7 @@ class PatternReader:
         hits: tuple[Hit, ...] = ()
         with self._report.at((fields.get("steps") or fields).place, "steps"):
             if isinstance(target, Voices):
-                hits = tuple(
-                    _notes(steps, fields.value("key", units.parse_key, _usual_key(target)))
-                )
+                hits = tuple(_notes(steps, fields.value("key", units.parse_key, usual_key(target))))
             elif arpeggio:
                 raise refusal("an arpeggio needs a polyphonic group in 'to'")
             else:
@@ -108,7 +106,7 @@ class PatternReader:
                     yield Hit(number, self._values.quantity(step, parameter.domain, parameter.path))
 
 
-def _usual_key(group: Voices) -> int:
+def usual_key(group: Voices) -> int:
     """What `x` plays: the highest key of a group that hears only a few, as a drum does."""
     low, high = group.filters[-1].keys if group.filters else (0, 127)
     return high if high - low < 12 else max(low, min(60, high))

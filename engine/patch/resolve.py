@@ -23,6 +23,7 @@ from .model import Bus, LiveInput, Node, Output, Patch, SongInput, Surface, Voic
 from .parameters import ParameterReader
 from .patterns import PatternReader
 from .report import Report, refusal
+from .rules import RuleReader, close_side_doors, form
 from .scenes import SceneReader, within
 from .scope import Member, Scope, check_name
 from .setlist import parse_bars
@@ -69,6 +70,7 @@ class _Resolver:
             if fold(name) == ENGINE:
                 raise refusal(f"the name {quoted(name)} is reserved", "Choose another 'name'")
         surface = Surface(segment(name), self._holding("description").prose("description"))
+        surface.labels[f"/{surface.name}"] = name
         tempo = partial(ParameterReader(surface, DEFAULT_TEMPO, self._report).number, domain=TEMPO)
         surface.tempo = self._holding("tempo").value("tempo", tempo, None)
         surface.metre = self._holding("metre").value("metre", units.parse_metre, surface.metre)
@@ -91,6 +93,9 @@ class _Resolver:
             self._override(path, fields)
         scenes = SceneReader(surface, self._values, report)
         scenes.macros()
+        rules = RuleReader(surface, self._values, report)
+        for path, fields in self._overrides:
+            rules.read(path, fields)
         variations = [(root, layer.fields) for layer in reversed(self._layers[:-1])]
         for scope, fields in (*self._bodies, *variations):
             scenes.read(scope.path, fields)
@@ -105,6 +110,7 @@ class _Resolver:
         report.stop_if_failed()
         order.count_channels(heard, input_width)
         self._summarise(heard)
+        close_side_doors(surface, heard)
         return Patch(surface, heard, self._groups, input_width)
 
     def _include(self, scope: Scope, layers: list[PatchFile]) -> Fields:
@@ -124,6 +130,8 @@ class _Resolver:
                     message = f"{quoted(key.text)} alone means the engine's own"
                     self._report.warn(key.place, message, f"Reach this one as {control.path}")
         fields.require("nodes")
+        names = (key.text for part in ("controls", "nodes") for key, _ in fields.entries(part))
+        self._surface.labels |= {scope.path_of(n): n for n in names if n != segment(n)}
         for key, tree in fields.entries("nodes"):
             if len(self._wiring) > MOST_NODES:
                 raise self._report.give_up(key.place, f"the patch has over {MOST_NODES} nodes")
@@ -234,6 +242,7 @@ class _Resolver:
                 self._report.warn(node.place, f"{path} is never heard", "Nothing leads it to 'out'")
         for path, node in heard.items():
             surface.flow[path] = node.summary(f"/{surface.name}/")
+            surface.forms[path] = form(node, f"/{surface.name}/")
             surface.inputs |= {w.channel for w in node.wires() if isinstance(w.source, LiveInput)}
         surface.voices = list(dict.fromkeys(node.voices for node in heard.values() if node.voices))
         surface.files = self._report.files

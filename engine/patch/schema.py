@@ -6,7 +6,7 @@ from ..dsl.declare import Declared, NodeType
 from ..dsl.settings import Form, Setting
 from ..nodes import NODE_TYPES
 from ..runtime.program import Mode
-from .file import BODY_KEYS, PLANNED_KEYS, TOP_KEYS
+from .file import BODY_KEYS, TOP_KEYS
 from .parameters import PARAMETER_KEYS
 from .resolve import SOCKET_KEYS
 from .wiring import COMMON_KEYS
@@ -35,7 +35,7 @@ def patch_schema() -> Schema:
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Sideman patch",
-        **_mapping(dict.fromkeys((*TOP_KEYS, *PLANNED_KEYS), True) | {"nodes": nodes}),
+        **_mapping(dict.fromkeys(TOP_KEYS, True) | {"nodes": nodes}),
         "definitions": {"entry": entry, "parameter": parameter},
     }
 

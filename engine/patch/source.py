@@ -61,9 +61,9 @@ def _locate(name: str, folders: Folders) -> Path:
     named = bundled() | bundled_shows()
     if name.lower() in named and not (Path(folders.base) / name).is_file():
         return named[name.lower()]
-    if Path(folders.base).is_relative_to(BUNDLED) and ".." not in name and not Path(name).anchor:
-        folders = Folders(folders.base)
-    path = folders.reach(name)
+    path = Folders(folders.base).reach(name)
+    if not path.is_relative_to(BUNDLED):
+        folders.reach(name)
     if path.is_file():
         return path
     beside = [near.name for near in path.parent.glob("*.y*ml")]

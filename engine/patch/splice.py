@@ -78,6 +78,11 @@ class Splicer:
     def __bytes__(self) -> bytes:
         return (self._mark + self._text).encode(self._encoding)
 
+    def text_at(self, *keys: str) -> str:
+        """As YAML that can stand alone."""
+        found = self.root.get(*keys)
+        return " " * found.column + self._text[found.start : found.end] if found else ""
+
     def _parse(self) -> None:
         events = (each for each in yaml.parse(self._text, yaml.CSafeLoader))
         self.root = self._span(next(e for e in events if isinstance(e, yaml.NodeEvent)), events)

@@ -40,7 +40,8 @@ def _set(core: Core, event: Event) -> None:
     with when((slot.address == core.transport.address) & (target > slot.target)):
         transport.restart(core, 0.0, (core.count_in.target + 0.5).to(clock.starts.type))
     cuts_press_short = (slot.motion == Motion.PULSES) & (slot.start == clock.frame) & (target == 0)
-    ramps.glide(core, slot, target, select(cuts_press_short, maximum(frames, TICK), frames))
+    least = select(cuts_press_short, TICK, event.glide.to(frames.type))
+    ramps.glide(core, slot, target, maximum(frames, least))
 
     with when(slot.address == core.tempo.address):
         transport.follow_tempo(core)

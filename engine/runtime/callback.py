@@ -22,7 +22,7 @@ from ..native import (
 from ..native.host import commit_stack, denormals_flushed
 from . import actions, dispatch, patterns, programs, ramps, safety, transport
 from .core import Core
-from .monitor import TAP_FRAMES
+from .monitor import PROBES, TAP_FRAMES
 from .program import TICK, tick_positions
 
 _XRUN_FLAGS = 0b1111  # PortAudio's underflow and overflow bits, for input and output.
@@ -88,6 +88,10 @@ def _run_span(core: Core, source: Pointer, sink: Pointer, length: Value) -> None
         for program in core.sounding.chain("following"):
             with when(program.is_rig == is_rig):
                 programs.run(core, program)
+                with when(program.address == core.probed.address):
+                    for side in range(PROBES):
+                        probe = Pointer(program.circuit.probe[side], F32)
+                        _tap(core, outputs + inputs + side, probe)
     safety.protect(core)
 
     for number in loop(outputs):

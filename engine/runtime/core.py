@@ -39,12 +39,14 @@ class Core(Record):
     span = Inline(Span)
     counters = Link(lambda: Counters)
     taps = Points(F32)
+    probed = Link(lambda: Program)  # Its probe goes to the taps. It is compared, never followed.
 
     master = Inline(Slot)
     tempo = Inline(Slot)
     transport = Inline(Slot)
     count_in = Inline(Slot)
     morph = Inline(Slot)
+    show = Inline(Slot)
     curtain = Inline(Slot)  # Fades everything out before the engine ends.
     house = Inline(Program)  # Owns those slots, and never sounds.
 

@@ -49,6 +49,7 @@ class Event(Record):
     value_in_beats = Field(I32)
     length_in_beats = Field(I32)
     length = Field(F64)  # Of the ramp, note or fade.
+    glide = Field(F64)  # Longer smoothing than the slot's own, in frames.
     due = Field(F64)  # From arrival while in the ring, and absolute once pending.
     grid = Field(F64)  # If not zero, it waits for the transport to reach a multiple of these beats.
     after = Field(F64)  # And then for this many more.

@@ -2,6 +2,7 @@
 
 import ctypes
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -67,9 +68,9 @@ class Machine:
         self._advance(*map(address_of, (self.core, source, sink)), frames, self.format.block)
         return sink
 
-    def twin(self) -> "Machine":
+    def twin(self, **changes: Any) -> "Machine":
         """Another like it, with no device."""
-        return Machine(self._code, replace(self.format, block=Format.block))
+        return Machine(self._code, replace(self.format, block=Format.block, **changes))
 
     def beat(self) -> float:
         """The audio thread may be changing the tempo meanwhile, so this is only for judging by."""

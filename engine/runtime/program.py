@@ -251,6 +251,7 @@ class Circuit(Record):
     slot_count = Field(I32)
     sum_count = Field(I32)
     patience = Field(I32)
+    probe = Array(POINTER, 2)  # The buffers of a node that is being listened to.
     handover = Field(I64)
     limiter_of = Array(I32, MAX_CHANNELS)  # -1 for a channel that it does not use.
 

@@ -6,8 +6,21 @@ straight line to a value that is safe for it and for the half behind it.
 
 import numpy as np
 
-from ..native import F32, Value, clamp, loop, maths, maximum, minimum, select, when
+from ..native import (
+    F32,
+    Value,
+    Variable,
+    clamp,
+    constant,
+    loop,
+    maths,
+    maximum,
+    minimum,
+    select,
+    when,
+)
 from .core import Channel, Core
+from .monitor import GAIN_FRAMES, TAP_FRAMES
 from .program import TICK, tick_positions
 
 LATENCY = TICK
@@ -16,6 +29,7 @@ HOLD_SECONDS = 0.03  # Half a cycle of the lowest note, so that bass is not chew
 RELEASE_SECONDS = 0.1
 
 _HALF = TICK // 2
+_GAIN_BITS = GAIN_FRAMES.bit_length() - 1
 _OVERSHOOT = 1.001  # Releasing toward more than 1 gets back to exactly 1.
 
 
@@ -50,8 +64,11 @@ def _plan(core: Core, frame: Value) -> None:
     for channel in core.channels.each(core.outputs):
         bus = core.channels[channel.limiter]
         bus.bus_peak = maximum(abs(channel.ahead.vectors(TICK)[0]).reduce("max"), bus.bus_peak)
+    lowest = Variable(constant(F32, 1.0))
     for channel in core.channels.each(core.outputs):
         _plan_gain(core, channel, frame)
+        lowest.set(minimum(channel.gain_to, lowest))
+    core.counters.gains[(frame & (TAP_FRAMES - 1)) >> _GAIN_BITS] = lowest
 
 
 def _plan_gain(core: Core, channel: Channel, frame: Value) -> None:

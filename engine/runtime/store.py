@@ -38,6 +38,7 @@ class Report(NamedTuple):
     bend: float
     length: float
     length_in_beats: int
+    glide: float
 
 
 class Store:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 
-from ..commands.table import Reply
+from ..commands.table import Caller, Reply
 from ..patch.model import Parameter
 from ..runtime.events import Action
 from ..runtime.machine import Machine
@@ -15,6 +15,8 @@ from .timing import Timing
 
 MOST_ARMED = 100
 
+Cue = Callable[[Caller], object]
+
 
 @dataclass
 class _Item:
@@ -22,7 +24,7 @@ class _Item:
     source: str
     is_waiting: bool = False
     ramps: list[Parameter] = field(default_factory=list)
-    cue: Callable[[], object] | None = None
+    cue: tuple[Caller, Cue] | None = None
 
 
 class Agenda:
@@ -37,19 +39,22 @@ class Agenda:
         if timing.is_scheduled or timing.length.number:
             self._items[batch] = _Item(what, source, timing.is_scheduled, moved)
 
-    def arm(self, what: str, source: str, cue: Callable[[], object]) -> Reply:
+    def arm(self, what: str, caller: Caller, cue: Cue) -> Reply:
         if sum(bool(item.cue) for item in self._items.values()) >= MOST_ARMED:
             raise SidemanError(
                 "busy", f"{MOST_ARMED} changes are armed already", "Fire or cancel some"
             )
-        self._items[batch := next(self.batches)] = _Item(what, source, cue=cue)
+        self._items[batch := next(self.batches)] = _Item(what, caller.source, cue=(caller, cue))
         return {"armed": {"id": batch, "what": what}}
 
-    def take_armed(self) -> list[tuple[str, Callable[[], object]]]:
+    def take_armed(self) -> list[tuple[str, Caller, Cue]]:
         armed = {batch: item for batch, item in self._items.items() if item.cue}
         for batch in armed:
             del self._items[batch]
-        return [(item.what, item.cue) for item in armed.values() if item.cue]
+        return [(item.what, *item.cue) for item in armed.values() if item.cue]
+
+    def moved_by(self, batch: int) -> list[Parameter]:
+        return self._items[batch].ramps
 
     def take_note(self, report: Report) -> None:
         if item := self._items.get(report.batch):

@@ -54,9 +54,9 @@ class Stagehand:
         self._machine, self.compiler = machine, compiler
         self._parameters, self._scenes = parameters, scenes
 
-    def plan(self, source: PatchSource) -> Plan:
+    def plan(self, source: PatchSource, probed: str = "") -> Plan:
         format_ = self._machine.format
-        return self.compiler.plan(source, format_.rate, format_.input_width)
+        return self.compiler.plan(source, format_.rate, format_.input_width, probed)
 
     def unshelve(self, bill: Bill) -> None:
         plans: dict[PatchSource, Plan] = {}

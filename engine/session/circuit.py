@@ -80,6 +80,9 @@ class Wiring:
         self._meters: dict[str, list[tuple[Rows, Rows | None]]] = {}
         self._wire_units()
         self._routes = self._route(before)
+        left = self._buffers.get(Buffer(plan.probed, 0), self._silence)
+        self.record["probe"] = left, self._buffers.get(Buffer(plan.probed, 1), left)
+        self.loses_tails = bool(handover.empty)
         hidden = max((stage.kernel.hides for stage in plan.stages), default=0)
         self.record["patience"] = self._patience(hidden)
 

@@ -4,6 +4,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import takewhile
 
+_MOST_READERS = 100
+
 
 @dataclass(frozen=True)
 class Change:
@@ -22,6 +24,7 @@ class Feed:
         self._by_path: dict[str, Change] = {}
         self._sources: dict[str, int] = {}
         self._names: list[str] = []
+        self._seen: dict[str, int] = {}
 
     def source_id(self, source: str) -> int:
         if source not in self._sources:
@@ -37,6 +40,13 @@ class Feed:
     def since(self, number: int) -> list[Change]:
         newest_first = reversed(self._by_path.values())
         return list(takewhile(lambda change: change.number > number, newest_first))[::-1]
+
+    def news_for(self, reader: str) -> list[Change]:
+        """What has changed since this reader last asked."""
+        seen, self._seen[reader] = self._seen.pop(reader, 0), self.latest
+        if len(self._seen) > _MOST_READERS:
+            del self._seen[next(iter(self._seen))]
+        return self.since(seen)
 
     def keep_only(self, paths: Container[str]) -> None:
         self._by_path = {path: change for path, change in self._by_path.items() if path in paths}

@@ -10,8 +10,13 @@ from ..values.errors import SidemanError
 
 REMEMBERED = 100
 
-# Takes who is asking, and whether a path has been left alone by hand since the command.
-Step = Callable[[str, Callable[[str], bool]], object]
+# Takes who is asking, and whether a path has been left alone by hand since the command. It
+# may return the paths that it was not allowed to put back.
+Step = Callable[[str, Callable[[str], bool]], list[str] | None]
+
+
+def held_back(paths: list[str] | None) -> Reply:
+    return {"held_by_ai_rules": paths} if paths else {}
 
 
 @dataclass
@@ -51,26 +56,31 @@ class History:
                 return
         self._listed.append(_Entry(number, source, what))
 
-    def undo(self, who: str) -> str:
+    def undo(self, who: str) -> Reply:
         if not self._done:
-            raise SidemanError("nothing_to_undo", "there is nothing to undo")
-        self._undone.append(entry := self._run(self._done[-1], self._done[-1].undo, who))
+            raise SidemanError(
+                "nothing_to_undo", "there is nothing to undo", "Set the value instead"
+            )
+        entry = self._done[-1]
+        held = self._run(entry, entry.undo, who)
+        self._undone.append(entry)
         self._done.remove(entry)
-        return entry.what
+        return {"undone": entry.what} | held
 
-    def redo(self, who: str) -> str:
+    def redo(self, who: str) -> Reply:
         if not self._undone:
-            raise SidemanError("nothing_to_redo", "there is nothing to redo")
+            raise SidemanError("nothing_to_redo", "there is nothing to redo", "Only an undo can be")
         entry = self._undone[-1]
-        self._done.append(self._run(entry, entry.redo, who))
+        held = self._run(entry, entry.redo, who)
+        self._done.append(entry)
         self._undone[:] = [each for each in self._undone if each is not entry]
-        return entry.what
+        return {"redone": entry.what} | held
 
-    def _run(self, entry: _Entry, step: Step | None, who: str) -> _Entry:
+    def _run(self, entry: _Entry, step: Step | None, who: str) -> Reply:
         assert step
-        step(who, lambda path: self._touched.get(path, 0) < entry.number)
+        held = step(who, lambda path: self._touched.get(path, 0) < entry.number)
         entry.is_undone = not entry.is_undone
-        return entry
+        return held_back(held)
 
     def listed(self, most: int) -> list[Reply]:
         return [

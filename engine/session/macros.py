@@ -4,21 +4,29 @@ Both are straight lines along their targets' scales, as ramps are. So a ramp of 
 a ramp of each target, and a hand on one target ends that ramp alone.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ..patch.model import Parameter
 from ..values.domain import DEFAULT_TEMPO
 from ..values.units import Quantity
 
 Values = dict[Parameter, Quantity]
+Restraint = Callable[[Values], Values]
 
 
-def expanded(values: Mapping[Parameter, Quantity], known: Mapping[str, Parameter]) -> Values:
-    """The values with those of their macros' targets. One that is given outright wins."""
+def expanded(
+    values: Mapping[Parameter, Quantity], known: Mapping[str, Parameter], allowed: Restraint = dict
+) -> Values:
+    """The values with those of their macros' targets. One that is given outright wins.
+
+    A macro moves its targets only as far as it is `allowed` to move itself.
+    """
     result, moved = dict(values), [each for each in values if each.targets]
     while moved:
         macro = moved.pop()
-        number = macro.domain.clamp(result[macro].at(DEFAULT_TEMPO, macro.domain.unit))
+        if (value := allowed({macro: result[macro]}).get(macro)) is None:
+            continue
+        number = macro.domain.clamp(value.at(DEFAULT_TEMPO, macro.domain.unit))
         for path, ends in macro.targets.items():
             if (target := known[path]) not in result:
                 position = macro.domain.to_position(number)

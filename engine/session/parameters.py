@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from ..values.domain import DEFAULT_TEMPO, Kind
 from ..values.errors import SidemanError, about
 from ..values.units import Quantity, Unit
 from .loader import LoadedProgram
+from .macros import Values
 from .slots import open_fader, slot_at_rest
 from .timing import AT_ONCE, NO_TIME, Timing
 
@@ -62,6 +64,10 @@ class Parameters:
                     live = _Live(parameter, slot, address_of(slot), program)
                 live.parameter, self._live[path] = parameter, live
         self._by_slot = {live.address: live for live in self._live.values()}
+
+    def snapshot(self) -> "Parameters":
+        """For reading many values with no lock held. It stays with the patch that plays now."""
+        return copy(self)
 
     @property
     def tempo(self) -> float:
@@ -114,6 +120,9 @@ class Parameters:
         tempo = self.tempo if quantity.in_beats else DEFAULT_TEMPO
         return parameter.domain.clamp(quantity.at(tempo, parameter.domain.unit))
 
+    def display(self, parameter: Parameter) -> str:
+        return parameter.domain.display(self._within_range(parameter, self.present(parameter)))
+
     def reading(self, parameter: Parameter, *, clamped: bool = False) -> dict[str, Any]:
         domain, present, live = (
             parameter.domain,
@@ -129,7 +138,7 @@ class Parameters:
             "max": float(domain.high),
             "clamped": clamped,
         }
-        if target := next(reversed(live.scheduled.values()), None) or self._ramping_to(live):
+        if target := next(reversed([*live.scheduled.values()]), None) or self._ramping_to(live):
             reading |= {"target": self.number(parameter, target), "pending": True}
         return reading
 
@@ -162,11 +171,16 @@ class Parameters:
         return Quantity(float(f"{self.number(parameter) + step.at(self.tempo, domain.unit):.12g}"))
 
     def write(
-        self, values: Mapping[Parameter, Quantity], common: Fields, timing: Timing = AT_ONCE
-    ) -> set[Parameter]:
-        """The one place where limits are enforced. Returns the parameters that were clamped.
+        self,
+        values: Mapping[Parameter, Quantity],
+        common: Fields,
+        timing: Timing = AT_ONCE,
+        glide: float = 0.0,
+    ) -> Values:
+        """The one place where ranges are enforced. Returns what was written.
 
         Switches and choices change as a ramp starts. For a button, the length is how long it stays.
+        A glide is smoothing of so many seconds, for the parameters that have any.
         """
         allowed = {each: self._allowed(each, wanted) for each, wanted in values.items()}
         abrupt = replace(timing, length=NO_TIME) if timing.length.number else timing
@@ -175,22 +189,23 @@ class Parameters:
         ]
         fields = {each: each.fields(self._rate) | common for each in (timing, abrupt)}
         batch = [
-            self.event(*each) | fields[own]
+            self.event(*each, glide) | fields[own]
             for each, own in zip(allowed.items(), timings, strict=True)
         ]
         self._store.post(batch)
         for (parameter, quantity), event, own in zip(allowed.items(), batch, timings, strict=True):
             self.expect(parameter, event, quantity, own)
-        return {parameter for parameter in values if allowed[parameter] != values[parameter]}
+        return allowed
 
-    def event(self, parameter: Parameter, quantity: Quantity) -> Fields:
-        live = self._live[parameter.path]
+    def event(self, parameter: Parameter, quantity: Quantity, glide: float = 0.0) -> Fields:
+        live, glides = self._live[parameter.path], parameter.smooth and parameter.domain.continuous
         return {
             "action": Action.SET,
             "program": live.program.address if live.program else self._house_program,
             "slot": live.address,
             "value": quantity.number,
             "value_in_beats": quantity.in_beats,
+            "glide": round(glide * self._rate) if glides else 0,
         }
 
     def expect(self, parameter: Parameter, event: Fields, value: Quantity, timing: Timing) -> None:

@@ -8,6 +8,8 @@ from ..values import units
 from ..values.domain import Domain, Kind
 from ..values.errors import SidemanError, about, listed
 from ..values.units import Quantity, Unit
+from .history import held_back
+from .listening import measured
 from .session import Session
 from .timing import Timing
 
@@ -24,7 +26,11 @@ def set_(
     by: Mapping[str, str | float] | None = None,
     over: str | float | None = None,
     at: str | None = None,
+    measure: bool = False,
+    hold: bool = False,
 ) -> Reply:
+    if measure:
+        return measured(session, at, lambda: set_(session, caller, values, by, over, at))
     if not (values or by):
         hint = 'Give values, as in {"filter/cutoff": "800Hz"}, or relative moves in by'
         raise SidemanError("bad_argument", "there is nothing to set", hint)
@@ -38,9 +44,10 @@ def set_(
                 if parameter in wanted:
                     raise SidemanError("bad_argument", f"{parameter.path} is given twice")
                 wanted[parameter] = interpret(parameter, value)
+        session.policy.require_free(wanted, caller.source)
         pressed = [
             p for p, value in wanted.items() if p.domain.kind is Kind.BUTTON and value.number
-        ]
+        ] * (not hold)
         if pressed and timing.length.number:
             raise SidemanError(
                 "bad_argument", f"{pressed[0].path} is a button, and takes no 'over'"
@@ -51,21 +58,26 @@ def set_(
         if timing.start.is_armed:
             texts = {each.path: _shown(each, value) for each, value in wanted.items()}
             return session.agenda.arm(
-                what, caller.source, lambda: set_(session, caller, texts, None, over)
+                what, caller, lambda who: set_(session, who, texts, None, over)
             )
-        clamped = session.set(wanted, caller.source, timing, what)
-        readings = [parameters.reading(each, clamped=each in clamped) for each in wanted]
+        written = session.set(wanted, caller.source, timing, what)
+        readings = [parameters.reading(p, clamped=written.values[p] != wanted[p]) for p in wanted]
         if pressed:  # A caller with no finger to lift.
             session.write(
                 dict.fromkeys(pressed, Quantity(0)), caller.source, Timing(PRESS, timing.start)
             )
-    return {"values": readings}
+    return {"values": readings} | held_back(written.held)
 
 
 def _shown(parameter: Parameter, value: Quantity) -> str:
     return parameter.domain.display(
         value if value.in_beats else Quantity(parameter.domain.clamp(value.number))
     )
+
+
+def keys_of(notes: list[str]) -> list[int]:
+    names = (name for item in notes for name in item.replace("+", " ").replace(",", " ").split())
+    return list(map(units.parse_key, names))
 
 
 def note(
@@ -79,17 +91,16 @@ def note(
 ) -> Reply:
     with about("velocity"):
         strength = _VELOCITY.clamp(_VELOCITY.parse(velocity).number)
-    names = [name for item in notes for name in item.replace("+", " ").replace(",", " ").split()]
-    played = [Note(units.parse_key(name), strength) for name in names]
+    played = [Note(key, strength) for key in keys_of(notes)]
     with session.lock:
         timing = Timing.parse(duration, at, session.parameters.metre, "duration")
         if not timing.length.number:
             raise SidemanError("bad_value", "duration: a note needs a length", "Try 250ms")
         hearing = {each: session.notes.require_hearing(each, to, endings=True) for each in played}
-        what = f"note {' '.join(names)}"
+        what = f"note {' '.join(notes)}"
         if timing.start.is_armed:
             return session.agenda.arm(
-                what, caller.source, lambda: note(session, caller, notes, to, velocity, duration)
+                what, caller, lambda who: note(session, who, notes, to, velocity, duration)
             )
         session.notes.play(hearing, common := session.batch(caller.source), timing)
         session.agenda.add(int(common["batch"]), what, caller.source, timing, [])

@@ -1,65 +1,26 @@
 """Handlers for the commands that only look."""
 
-from ..commands.table import Caller, Reply
-from ..patch.model import Parameter, Surface
-from ..patch.source import bundled, bundled_shows
+from ..commands.table import Caller, Reply, is_model
+from ..patch.model import Surface
+from ..patch.outline import outlined
 from ..runtime.machine import Format
-from ..values.paths import is_within
 from .session import Session
 
-MOST_DESCRIBED = 150
+MOST_FOR_A_MODEL = 200  # Clients cut off a reply that is much longer.
 
 
-def get(session: Session, caller: Caller, paths: list[str] | None = None) -> Reply:
+def get(
+    session: Session, caller: Caller, paths: list[str] | None = None, whole: bool = False
+) -> Reply:
     with session.lock:
-        parameters = session.parameters
-        found = [each for path in paths or [""] for each in parameters.readable(path, endings=True)]
-        return {"values": [parameters.reading(each) for each in dict.fromkeys(found)]}
-
-
-def describe(session: Session, caller: Caller, path: str = "") -> Reply:
-    with session.lock:
-        surface = session.parameters.surface
-        found = session.parameters.paths.find_all(path, endings=True)
-        shown = found[:MOST_DESCRIBED]
-        flow = [
-            (node, line)
-            for node, line in surface.flow.items()
-            if not path or any(is_within(each.path, node) for each in shown)
-        ]
-        reply: Reply = {
-            "patch": surface.name or None,
-            "description": surface.description,
-            "metre": str(session.parameters.metre),
-            "flow": dict(flow[:MOST_DESCRIBED]),
-            "parameters": [_described(session, each, with_help=bool(path)) for each in shown],
-            "midi": list(map(str, (*surface.knobs, *surface.triggers))),
-            "scenes": list(session.scenes.all(session.programs.in_place())),
-            "patterns": {path: each.to for path, each in surface.patterns.items()},
-            "osc": [f"{alias.address}: {alias.path}" for alias in surface.aliases],
-            "bundled": [*bundled(), *bundled_shows()],
-            "warnings": patch_warnings(session),
-        }
-    if len(found) > len(shown):
-        reply["more"] = f"{len(found) - len(shown)} parameters are left out: describe one group"
-    return reply
-
-
-def _described(session: Session, parameter: Parameter, *, with_help: bool) -> Reply:
-    if parameter.driven_by:
-        return {"path": parameter.path, "driven_by": parameter.driven_by}
-    described: Reply = {
-        "path": parameter.path,
-        "display": session.parameters.reading(parameter)["display"],
-        "range": parameter.domain.display_range(),
-    }
-    if parameter.targets:
-        described["moves"] = list(parameter.targets)
-    if parameter.is_meter:
-        described["meter"] = True
-    if parameter.help and (with_help or parameter.is_control):
-        described["help"] = parameter.help
-    return described | ({"words": list(parameter.words)} if parameter.words else {})
+        parameters = session.parameters.snapshot()
+    found = [each for path in paths or [""] for each in parameters.readable(path, endings=True)]
+    found = list(dict.fromkeys(found))
+    shown = found[:MOST_FOR_A_MODEL] if is_model(caller.source) and not whole else found
+    more = f"{len(found) - len(shown)} are left out. Name fewer paths, or use describe"
+    return {"values": list(map(parameters.reading, shown))} | (
+        {"more": more} if found != shown else {}
+    )
 
 
 def status(session: Session, caller: Caller) -> Reply:
@@ -68,12 +29,13 @@ def status(session: Session, caller: Caller) -> Reply:
     with session.lock:
         reply: Reply = {
             "patch": session.parameters.surface.name or None,
-            **_on_stage(session),
+            **on_stage(session),
             "rate": machine.format.rate,
             "block": machine.format.block,
             **session.transport.status(),
             "pending": len(session.agenda.listed()),
             "recording": session.recorder.status(),
+            **session.learning.status(),
             "voices": sum(each.voices_sounding() for each in session.programs.in_place()),
             "ringing": len(session.programs.ringing),
             "warnings": patch_warnings(session),
@@ -94,7 +56,7 @@ def status(session: Session, caller: Caller) -> Reply:
     return reply
 
 
-def _on_stage(session: Session) -> Reply:
+def on_stage(session: Session) -> Reply:
     bill, part = session.show.bill, session.show.part
     if not (bill and part):
         return {"file": None}
@@ -120,13 +82,19 @@ def changes(session: Session, caller: Caller, since: int = 0) -> Reply:
         }
 
 
+def outline(session: Session, caller: Caller) -> Reply:
+    return outlined(session.parameters.surface)
+
+
 def patch_warnings(session: Session) -> list[str]:
     """What the patch says of itself, and what it wants that this device lacks."""
     surface, format_ = session.parameters.surface, session.machine.format
     warnings = [
         line for problem in session.watcher.problems.values() for line in problem.splitlines()
     ]
-    warnings += filter(None, [*session.streams.problems, session.recorder.problem])
+    warnings += filter(
+        None, [*session.streams.problems, *session.learning.problems, session.recorder.problem]
+    )
     return warnings + lacks(surface, format_)
 
 

@@ -27,7 +27,7 @@ _LARGEST_FILE = 2**32 - 2**24  # Sizes in a WAV header have 32 bits.
 _SAMPLE_BYTES = 3
 # What a log keeps of each kind of event.
 LOGGED = {
-    Action.SET: ("value", "value_in_beats", "length", "length_in_beats"),
+    Action.SET: ("value", "value_in_beats", "length", "length_in_beats", "glide"),
     Action.NOTE_ON: ("key", "value", "note", "player", "bend"),
     Action.NOTE_OFF: ("note",),
     Action.BEND: ("player", "value"),
@@ -167,7 +167,7 @@ class Recorder:
             now = monitor.count("frame")
             with self._session.lock:
                 lines, take.lines = take.lines, []
-            audio = monitor.between(take.frame, now)[: take.channels]
+            audio = monitor.between(take.frame, now, 0, take.channels)
             if (lost := now - take.frame - TAP_FRAMES) > 0:
                 audio[:, :lost] = 0
                 self.problem = f"The disk fell behind, so {take.path} has a silent gap"

@@ -1,10 +1,12 @@
 """Changing a patch's text while it plays. Edits, reloads and their undoing all come this way."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..commands.table import is_model
 from ..compiler.plan import Plan
 from ..patch.edits import Editor
 from ..patch.house import HOUSE
@@ -19,6 +21,7 @@ from .bill import Part
 from .circuit import Wiring
 from .loader import LoadedProgram
 from .macros import Values
+from .sidecar import copy_sidecars
 from .timing import AT_ONCE
 from .trial import HIGHEST_LOAD, Trial
 
@@ -55,7 +58,11 @@ class Reviser:
         """New text may reach only the caller's folders, and the files that the patch had."""
         with self._session.turn:
             source = program.source
-            change(editor := Editor(source.text, program.surface.name))
+            self._session.policy.require_no_show(who)
+            rules = (editor := Editor(source.text, program.surface.name)).text_at("ai").strip()
+            change(editor)
+            if is_model(who) and editor.text_at("ai").strip() != rules:
+                raise SidemanError("locked", "a model cannot change 'ai'", "Tell the performer")
             allowed = folders.allowed
             if allowed is not None:
                 allowed = (*allowed, *map(str, program.surface.files))
@@ -93,12 +100,14 @@ class Reviser:
         restored: Mapping[str, Quantity] | None = None,
         is_untouched: Callable[[str], bool] = lambda _: True,
         *,
-        is_timed: bool = True,
+        is_news: bool = True,
     ) -> None:
         """A value that was moved live stays, unless the text changes it or it is `restored`."""
         session, parameters, old = self._session, self._session.parameters, program.surface
         plan = session.stagehand.plan(source)
-        if is_timed:
+        if is_news:
+            session.policy.require_no_show(who)
+            session.policy.check_edit(old, plan.surface, who)
             self._refuse_if_too_heavy(program, plan)
         with session.lock:
             self._require_in_place(program)
@@ -128,7 +137,21 @@ class Reviser:
             )
             if not program.is_rig:
                 values |= self._follow_heading(old, plan.surface, who)
+            if plan.surface.rules.show > old.rules.show:
+                values[HOUSE["show"]] = Quantity(1.0)
             session.write(values, who, AT_ONCE)
+
+    def reattach(self, program: LoadedProgram, plan: Plan, who: str) -> None:
+        """Takes up another plan of the same text, if nobody could hear that happen."""
+        self._refuse_if_too_heavy(program, plan)
+        wiring = program.rewired(plan, self._session.parameters.tempo, {})
+        if wiring.loses_tails:
+            hint = "Listen to its group, or to a node after it"
+            raise SidemanError("not_editable", "a tap there would cut a tail short", hint)
+        with self._session.lock:
+            self._require_in_place(program)
+            wiring.values = program.values
+            self.hand_over(program, wiring, program.source, who)
 
     def hand_over(
         self, program: LoadedProgram, wiring: Wiring, source: PatchSource, who: str
@@ -147,7 +170,9 @@ class Reviser:
 
     def _require_in_place(self, program: LoadedProgram) -> None:
         if program not in self._session.programs.in_place():
-            raise SidemanError("busy", "the song changed meanwhile, so the edit was not made")
+            raise SidemanError(
+                "busy", "the song changed meanwhile, so the edit was not made", "Try again"
+            )
         if program.edits_under_way >= MOST_EDITS // 2:
             raise SidemanError(
                 "busy", "the edits before this one have not ended yet", "Wait a second"
@@ -195,8 +220,8 @@ class Reviser:
         with session.turn:
             with session.lock:
                 moved = session.parameters.moved(program)
-            saved = self.relocated(session.show.part_of(program), path, moved)
-            if path.exists() and not overwrite and not session.watcher.is_as_read(path, source):
+            is_anothers = path.exists() and not session.watcher.is_as_read(path, source)
+            if is_anothers and not overwrite:
                 if path == source.path:
                     message = f"{path} has changed on disk since it was loaded"
                     raise SidemanError(
@@ -205,10 +230,32 @@ class Reviser:
                 raise SidemanError(
                     "file_exists", f"{path} exists", "Choose another name, or add overwrite"
                 )
-            write_whole(path, saved.text)
+            if is_anothers and is_model(who):
+                self._refuse_if_guarded(path)
+            saved = self.relocated(session.show.part_of(program), path, moved)
+            self.write(session.show.part_of(program), saved)
             session.watcher.wrote(saved)
-            self.apply(program, saved, who, is_untouched=lambda _: False, is_timed=False)
+            self.apply(program, saved, who, is_untouched=lambda _: False, is_news=False)
         return path
+
+    def write(self, part: Part, saved: PatchSource) -> None:
+        """What was captured and learnt for the patch goes with it."""
+        assert saved.path
+        write_whole(saved.path, saved.text)
+        self._session.serve_disk()
+        copy_sidecars(part.source, part.plan.surface.name, self._session.home, saved)
+
+    def _refuse_if_guarded(self, path: Path) -> None:
+        """To replace a file that is playing would be an edit that no rule has seen."""
+        bill = self._session.show.bill
+        assert bill
+        parts = bill.all_parts()
+        used = {bill.source and bill.source.path, *(part.source.path for part in parts)}
+        used.update(*(part.plan.surface.files for part in parts))
+        text = PatchSource.open(str(path), Folders()).decoded()
+        if path in used or re.search(r"""\bai["']?\s*:""", text, re.IGNORECASE):
+            message = f"{path} has 'ai' rules or is part of the show, so a model cannot replace it"
+            raise SidemanError("locked", message, "Save to another file")
 
     def relocated(self, part: Part, path: Path, moved: Mapping[str, Quantity]) -> PatchSource:
         """Its text as it should stand at `path`, with the values that were `moved`."""

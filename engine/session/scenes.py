@@ -1,6 +1,5 @@
 """Scenes: the patch's own, those captured live, and the morph between two."""
 
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,14 +8,15 @@ from ..patch.fields import Fields, entries_of, require_format, text_of
 from ..patch.model import Scene, Surface
 from ..patch.report import Report
 from ..patch.scope import check_name
-from ..patch.source import BUNDLED, PatchSource
+from ..patch.source import PatchSource
 from ..patch.splice import Splicer
 from ..values.errors import SidemanError, quoted, spelling_hint
-from ..values.folders import Stamp, stamp, write_whole
+from ..values.folders import Folders, Stamp, stamp, write_whole
 from ..values.paths import segments
 from .loader import LoadedProgram
-from .macros import Values, between, expanded
+from .macros import Restraint, Values, between, expanded
 from .parameters import Parameters
+from .sidecar import sidecar, writable
 
 FORMAT = 1
 
@@ -32,12 +32,7 @@ class Scenes:
         self.pair: tuple[str, str] | None = None
 
     def _file_of(self, source: PatchSource, surface: Surface) -> Path | None:
-        """Beside the patch, or in the rig's folder if the patch has no folder of the user's."""
-        path, name = source.path, surface.name
-        if path and not path.is_relative_to(BUNDLED):
-            return path.with_suffix(".scenes.yaml")
-        safe = "".join(each for each in name if each.isalnum())
-        return self._home and self._home / "scenes" / f"{safe}-{zlib.crc32(name.encode()):08x}.yaml"
+        return sidecar("scenes", source, surface.name, self._home)
 
     def _captured(self, source: PatchSource, surface: Surface) -> dict[str, dict[str, str]]:
         file = self._file_of(source, surface)
@@ -93,31 +88,30 @@ class Scenes:
                 scenes[name] = scenes.get(name, {}) | scene
         return scenes
 
-    def values(self, scene: Scene) -> Values:
+    def values(self, scene: Scene, allowed: Restraint) -> Values:
         parameters = self._parameters
-        values = expanded(parameters.settable(scene), parameters.paths.items)
+        values = expanded(parameters.settable(scene), parameters.paths.items, allowed)
         return {
             each: value
             for each, value in values.items()
             if each.path not in parameters.surface.exempt
         }
 
-    def morphed(self, programs: list[LoadedProgram], position: float) -> Values:
+    def morphed(self, programs: list[LoadedProgram], position: float, allowed: Restraint) -> Values:
         scenes = self.all(programs)
         if len(scenes) < 2:
             raise SidemanError("unknown_scene", "a morph needs two scenes", "Capture them first")
         first, second = (
-            self.values(scenes[find(scenes, name)]) for name in self.pair or list(scenes)[:2]
+            self.values(scenes[find(scenes, name)], allowed)
+            for name in self.pair or list(scenes)[:2]
         )
         return between(first, second, position, self._parameters.tempo)
 
-    def capture(self, program: LoadedProgram, name: str, chosen: Values) -> Path:
+    def capture(self, program: LoadedProgram, name: str, chosen: Values, folders: Folders) -> Path:
         check_name(name)
+        file = writable(self._file_of(program.source, program.surface), program.source, folders)
         self._captured(program.source, program.surface)
-        file, root = self._file_of(program.source, program.surface), f"/{program.surface.name}/"
-        if file is None:
-            raise SidemanError("bad_file", "this patch has no file to keep scenes beside")
-        file.parent.mkdir(parents=True, exist_ok=True)
+        root = f"/{program.surface.name}/"
         text = Splicer(file.read_bytes() if file.exists() else _EMPTY.encode())
         values = {
             each.path.removeprefix(root): each.domain.display(value)

@@ -74,8 +74,10 @@ class Server:
             return failure(
                 name, SidemanError("unknown_command", f"the engine has no {quoted(name)}")
             )
-        allowed = None if request["allowed"] is None else tuple(request["allowed"])
-        caller = Caller(request["source"], Folders(request["base"], allowed))
+        allowed = request["allowed"]
+        if allowed is not None:
+            allowed = (*allowed, *self._rig.get("allow", ()))
+        caller = Caller(request["source"], Folders(request["base"], allowed), request["name"])
         return command.run(request["arguments"], self._session, caller)
 
     def _claim(self, client: Connection) -> Reply:

@@ -1,9 +1,9 @@
 """A session composes the parts of a running rig, and keeps its writers in turn."""
 
 import threading
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ..patch.model import Parameter
 from ..runtime.events import Action, Outcome
 from ..runtime.machine import Machine
 from ..runtime.store import Fields, Report
+from ..values.errors import SidemanError
 from ..values.moments import Moment
 from ..values.paths import ENGINE
 from ..values.units import Metre, Quantity, key_name
@@ -23,9 +24,12 @@ from .bill import Stagehand
 from .commands import TABLE
 from .feed import Feed
 from .history import History, Step
+from .learning import Learning
 from .macros import Values, expanded
 from .notes import Notes
 from .parameters import Parameters
+from .policy import Policy
+from .probe import Probe
 from .recorder import Recorder
 from .revise import Reviser
 from .scenes import Scenes
@@ -37,8 +41,15 @@ from .transport import Transport, metre_event
 from .watch import Watcher
 
 UNDOING = Timing(Quantity(0.2))
+STALLED_SECONDS = 0.5
 
 _ON = Quantity(1.0)
+
+
+class Written(NamedTuple):
+    values: Values
+    held: list[str]  # What the `ai` rules kept from going where it was sent.
+    batch: int
 
 
 class Session:
@@ -52,6 +63,7 @@ class Session:
         self.lock, self.turn = threading.RLock(), threading.RLock()
         self.feed, self.history = Feed(), History()
         self.parameters = Parameters(machine)
+        self.policy = Policy(self.parameters)
         self.notes = Notes(machine)
         self.programs = Programs(machine)
         self.agenda = Agenda(machine, self.parameters)
@@ -61,11 +73,14 @@ class Session:
         self.streams = Streams(machine)
         self.show, self.reviser = Show(self), Reviser(self)
         self.watcher, self.recorder = Watcher(self), Recorder(self)
+        self.learning, self.probe = Learning(self), Probe(self)
         self.dropped_events = 0
         self._disk = threading.Lock()
         # What the process around the session adds to it.
         self.status_parts: list[Callable[[], dict[str, Any]]] = []
-        self.allowed_folders: tuple[str, ...] = ()
+        self.wait: Callable[[float], object] = lambda seconds: self.advance(
+            round(seconds * machine.format.rate)
+        )
         self.end: Callable[[], dict[str, Any]] = dict
 
     def do(self, command: str, arguments: Mapping[str, Any], who: str) -> Reply:
@@ -76,6 +91,8 @@ class Session:
         """Takes up the paths and groups of the programs that are now in place."""
         self.parameters.follow(self.programs.playing, self.programs.rig)
         self.notes.follow(self.programs.in_place())
+        self.policy.follow()
+        self.learning.follow()
 
     def batch(self, who: str) -> Fields:
         return {"source": self.feed.source_id(who), "batch": next(self.agenda.batches)}
@@ -85,7 +102,7 @@ class Session:
     ) -> None:
         """A move by hand. It ends any ramp on what it moves, and no undo takes it back."""
         with self.lock:
-            whole = self._with_all_they_move(values)
+            whole = self._with_all_they_move(values, who, timing)
             self.write(whole, who, timing, f"set {next(iter(values)).path}")
             self.history.touch(who, [each.path for each in whole])
 
@@ -97,43 +114,41 @@ class Session:
         what: str,
         *,
         is_whole: bool = False,
-    ) -> Collection[Parameter]:
-        """A command, which can be undone. Returns the parameters that were clamped."""
+    ) -> Written:
+        """A command, which can be undone."""
         with self.lock:
-            whole = dict(values) if is_whole else self._with_all_they_move(values)
-            lasting = [each for each in whole if each.is_lasting and each is not HOUSE["transport"]]
-            before = {each.path: self.parameters.eventual(each) for each in lasting}
-            clamped, batch = self.write(whole, who, timing, what)
+            whole = dict(values) if is_whole else self._with_all_they_move(values, who, timing)
+            before = {each: self.parameters.eventual(each) for each in whole if each.is_lasting}
+            written = self.write(whole, who, timing, what)
+            lasting = [p for p in written.values if p in before and p is not HOUSE["transport"]]
 
-            def glide_to(wanted: dict[str, Quantity]) -> Step:
-                def step(who: str, is_untouched: Callable[[str], bool]) -> None:
+            def glide_to(values: Values) -> Step:
+                wanted = {each.path: values[each] for each in lasting}
+
+                def step(who: str, is_untouched: Callable[[str], bool]) -> list[str]:
                     with self.lock:
-                        self.agenda.cancel(batch)
+                        self.agenda.cancel(written.batch)
                         free = {path: value for path, value in wanted.items() if is_untouched(path)}
-                        self.write(self.parameters.settable(free), who, UNDOING)
+                        return self.write(self.parameters.settable(free), who, UNDOING).held
 
                 return step
 
             if lasting:
-                self.history.add(
-                    who, what, glide_to(before), glide_to({p.path: whole[p] for p in lasting})
-                )
-            return clamped
+                self.history.add(who, what, glide_to(before), glide_to(written.values))
+            return written
 
-    def _with_all_they_move(self, values: Mapping[Parameter, Quantity]) -> Values:
-        whole = expanded(values, self.parameters.paths.items)
-        if morph := values.get(HOUSE["morph"]):
-            whole |= {
-                p: v
-                for p, v in self.scenes.morphed(self.programs.in_place(), morph.number).items()
-                if p not in whole
-            }
+    def _with_all_they_move(
+        self, values: Mapping[Parameter, Quantity], who: str, timing: Timing
+    ) -> Values:
+        allowed = self.policy.restraint(who, timing)
+        whole = expanded(values, self.parameters.paths.items, allowed)
+        if morph := allowed(whole).get(HOUSE["morph"]):
+            moved = self.scenes.morphed(self.programs.in_place(), morph.number, allowed)
+            whole |= {each: value for each, value in moved.items() if each not in whole}
         return whole
 
-    def write(
-        self, values: Values, who: str, timing: Timing, what: str = ""
-    ) -> tuple[Collection[Parameter], int]:
-        """One batch, which lands whole or not at all. Returns what was clamped, and its number."""
+    def write(self, values: Values, who: str, timing: Timing, what: str = "") -> Written:
+        """One batch, which lands whole or not at all. Every value that a model moves comes here."""
         patterns, common = self.parameters.surface.patterns, self.batch(who)
         if patterns and not self.parameters.is_running and HOUSE["transport"] not in values:
             switches = (
@@ -144,10 +159,12 @@ class Session:
                 for each in switches
             ):
                 values = values | {HOUSE["transport"]: _ON}
-        clamped = self.parameters.write(values, common, timing)
+        allowed = self.policy.allowed(values, who, timing)
+        written = self.parameters.write(allowed, common, timing, self.policy.glide(who))
         if what:
-            self.agenda.add(int(common["batch"]), what, who, timing, list(values))
-        return clamped, int(common["batch"])
+            self.agenda.add(int(common["batch"]), what, who, timing, list(written))
+        held = [each.path for each, value in values.items() if allowed.get(each) != value]
+        return Written(written, held, int(common["batch"]))
 
     def change_metre(self, metre: Metre, who: str) -> None:
         """From the next bar."""
@@ -159,7 +176,7 @@ class Session:
         with self.lock:
             self.machine.store.post([self.batch(who) | {"action": Action.PANIC}])
             if self.parameters.is_running:
-                self.write({HOUSE["transport"]: Quantity(0.0)}, who, AT_ONCE)
+                self.parameters.write({HOUSE["transport"]: Quantity(0.0)}, self.batch(who))
             self.notes.forget_keys()
             self.agenda.clear()
 
@@ -179,6 +196,17 @@ class Session:
         self.serve_disk()
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
+    def let_pass(self, seconds: float) -> int:
+        """Waits on the audio clock, and returns the frame that it waited for."""
+        monitor, rate = self.machine.monitor, self.machine.format.rate
+        end, waited = monitor.count("frame") + round(seconds * rate), 0.0
+        while (left := (end - monitor.count("frame")) / rate) > 0:
+            if waited > 10 * (seconds + STALLED_SECONDS):
+                raise SidemanError("busy", "the audio has stopped", "Check the device")
+            self.wait(pause := min(max(left, 0.002), 0.05))
+            waited += pause
+        return end
+
     def serve_disk(self) -> None:
         """Reads ahead for players, and writes a recording. A live engine has a thread for it."""
         with self._disk:
@@ -186,6 +214,7 @@ class Session:
                 programs = [*self.programs.all(), *self.show.ready()]
             self.streams.feed(stream for each in programs for stream in each.wiring.streams())
             self.recorder.write()
+            self.learning.write()
 
     def tend(self) -> None:
         """Housekeeping for the audio thread. A live engine calls it many times a second."""

@@ -5,9 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..commands.table import is_model
 from ..compiler.plan import Plan
 from ..patch.house import HOUSE
+from ..patch.model import Rules
 from ..patch.source import PatchSource
+from ..patch.splice import Splicer, data_of
 from ..runtime.events import Action
 from ..runtime.programs import HANDOVER_SECONDS
 from ..values.errors import SidemanError, quoted, spelling_hint
@@ -15,6 +18,7 @@ from ..values.units import Quantity
 from .bill import Bill, Part
 from .loader import LoadedProgram
 from .macros import Values
+from .policy import as_section
 from .timing import AT_ONCE, Timing
 from .transport import metre_event
 
@@ -78,10 +82,64 @@ class Show:
     def open(self, source: PatchSource, who: str, *, fade: float = HANDOVER_SECONDS) -> None:
         """All that is slow runs outside the lock, so the old patch stays playable meanwhile."""
         with self._session.turn:
+            self._session.policy.require_no_show(who)
             bill, before = self._stagehand.read(source), self._snapshot()
-            self.stage(bill, 0, who, fade=fade)
+            self._replace(bill, 0, who, fade=fade)
             self._remember(before, f"load {source.file}", who)
             self._session.watcher.opened(bill)
+
+    def bind(self, bill: Bill) -> None:
+        """Holds a model's own text to the rules in force, and writes them into it."""
+        session, (part, *_) = self._session, bill.parts
+        playing = [each.surface for each in session.programs.in_place()]
+        if bill.source and not bill.source.path:
+            plans = (each.plan.surface for each in bill.all_parts())
+            if any(each.rules != Rules() for each in (*playing, *plans)):
+                message = "a set list given as text could get round the 'ai' rules"
+                raise SidemanError("locked", message, "Load a set list from its file")
+        elif not (bill.source or part.source.path):
+            session.policy.check_load(playing, part.plan.surface)
+            if self.part and (written := Splicer(self.part.source.text).text_at("ai").strip("\n")):
+                self._give_rules(part, data_of(written))
+                session.policy.check_load(playing, part.plan.surface)
+            surface = part.plan.surface
+            if (rules := session.policy.rules_for_text(surface, *playing)) != surface.rules:
+                self._give_rules(part, as_section(rules, surface))
+
+    def _give_rules(self, part: Part, section: object) -> None:
+        (editor := Splicer(part.source.text)).put(["ai"], section)
+        part.source = replace(part.source, text=bytes(editor))
+        part.plan = self._stagehand.plan(part.source)
+
+    def _replace(
+        self,
+        bill: Bill,
+        index: int,
+        who: str,
+        *,
+        fade: float = HANDOVER_SECONDS,
+        values: Mapping[str, Quantity] | None = None,
+    ) -> None:
+        """Puts another bill on stage."""
+        policy, part, left = self._session.policy, bill.parts[index], {}
+        if is_model(who):
+            policy.require_no_show(who)
+            self.bind(bill)
+            playing = self._session.programs.in_place()
+            left = policy.left_behind | {
+                each.source.file: each.surface for each in playing if each.surface.rules != Rules()
+            }
+            # A file speaks for itself, and text has had the rules of what it replaces put in it.
+            for each in bill.all_parts():
+                left.pop(each.source.file, None)
+            if not bill.source and (locked := policy.locked_values(part.plan.surface)):
+                values = {**(values or {}), **locked}
+        before, policy.left_behind = policy.left_behind, left
+        try:
+            self.stage(bill, index, who, fade=fade, values=values)
+        except SidemanError:
+            policy.left_behind = before
+            raise
 
     def go_to(self, index: int, who: str, timing: Timing = AT_ONCE) -> Part:
         with self._session.turn:
@@ -114,7 +172,8 @@ class Show:
             }
             self._stagehand.unshelve(other.bill)
             place = min(other.place, len(other.bill.parts) - 1)
-            self.stage(other.bill, place, who, values=other.song_values | values)
+            enter = self.stage if is_same_bill else self._replace
+            enter(other.bill, place, who, values=other.song_values | values)
             other = leaving
 
         if other:
@@ -147,8 +206,12 @@ class Show:
             if is_new_rig:
                 expect(swap(rig, session.batch(who), session.follow, is_rig=True, fade=fade), rig)
             timing = timing if parameters.is_running or timing.start.delay else AT_ONCE
-            sets, common = self._values_around(bill, part, song), session.batch(who)
-            events = [parameters.event(*each) for each in sets.items()]
+            sets = session.policy.allowed(self._values_around(bill, part, song), who, timing)
+            entering = filter(None, [song, rig])
+            if any(p.surface.rules.show and (p.source.path or not is_model(who)) for p in entering):
+                sets[HOUSE["show"]] = Quantity(1.0)
+            common, glide = session.batch(who), session.policy.glide(who)
+            events = [parameters.event(*each, glide) for each in sets.items()]
             also = [*[metre_event(metre)] * (metre != parameters.metre), *events]
             if bill.source and parameters.is_running:
                 also.append({"action": Action.RESTART})

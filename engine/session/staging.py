@@ -1,14 +1,16 @@
 """Handlers for the commands that run a show: the transport, scenes, songs, cues and undo."""
 
 from collections.abc import Callable
+from functools import partial
 
-from ..commands.table import Caller, Reply
+from ..commands.table import Caller, Reply, is_model
 from ..patch.house import HOUSE
 from ..runtime.events import Action
 from ..values import units
 from ..values.errors import SidemanError, quoted
 from ..values.units import Quantity
 from . import scenes as scene_names
+from .history import held_back
 from .session import Session
 from .timing import AT_ONCE, Timing
 
@@ -17,6 +19,7 @@ SCENE_GLIDE = "200ms"
 
 def start(session: Session, caller: Caller) -> Reply:
     with session.lock:
+        session.policy.require_free([HOUSE["transport"]], caller.source)
         if session.parameters.is_running:
             session.machine.store.post([session.batch(caller.source) | {"action": Action.RESTART}])
         session.write({HOUSE["transport"]: Quantity(1.0)}, caller.source, AT_ONCE)
@@ -26,16 +29,18 @@ def start(session: Session, caller: Caller) -> Reply:
 def stop(session: Session, caller: Caller, at: str | None = None) -> Reply:
     with session.lock:
         timing = Timing.parse(None, at, session.parameters.metre)
+        session.policy.require_free([HOUSE["transport"]], caller.source)
         if timing.start.is_armed:
-            return session.agenda.arm("stop", caller.source, lambda: stop(session, caller))
+            return session.agenda.arm("stop", caller, partial(stop, session))
         release = timing.fields(session.machine.format.rate) | {"action": Action.RELEASE}
-        batch = session.write({HOUSE["transport"]: Quantity(0.0)}, caller.source, timing, "stop")[1]
-        session.machine.store.post([release | {"batch": batch}])
+        written = session.write({HOUSE["transport"]: Quantity(0.0)}, caller.source, timing, "stop")
+        session.machine.store.post([release | {"batch": written.batch}])
         return session.transport.status()
 
 
 def tap(session: Session, caller: Caller) -> Reply:
     with session.lock:
+        session.policy.require_free([HOUSE["tempo"]], caller.source)
         if tempo := session.transport.tap():
             session.touch({HOUSE["tempo"]: Quantity(tempo)}, caller.source)
         return session.transport.status()
@@ -62,16 +67,19 @@ def scene(
         )
         if timing.start.is_armed:
             return session.agenda.arm(
-                f"scene {name}", caller.source, lambda: scene(session, caller, name, over)
+                f"scene {name}", caller, lambda who: scene(session, who, name, over)
             )
-        values = session.scenes.values(known[name])
-        session.set(values, caller.source, timing, f"scene {name}", is_whole=True)
-        return {"scene": name, "moved": len(values)}
+        values = session.scenes.values(known[name], session.policy.restraint(caller.source, timing))
+        written = session.set(values, caller.source, timing, f"scene {name}", is_whole=True)
+        return {"scene": name, "moved": len(written.values)} | held_back(written.held)
 
 
-def scenes(session: Session, caller: Caller) -> Reply:
+def scenes(session: Session, caller: Caller, name: str = "") -> Reply:
     with session.lock:
         known = session.scenes.all(session.programs.in_place())
+        if name:
+            values = session.parameters.settable(known[name := scene_names.find(known, name)])
+            return {"scene": name, "sets": {p.path: p.domain.display(v) for p, v in values.items()}}
         pair = list(session.scenes.pair or known)[:2] if len(known) > 1 else []
         listed = [{"name": name, "values": len(values)} for name, values in known.items()]
         return {
@@ -81,7 +89,13 @@ def scenes(session: Session, caller: Caller) -> Reply:
         }
 
 
-def capture(session: Session, caller: Caller, name: str, paths: list[str] | None = None) -> Reply:
+def capture(
+    session: Session,
+    caller: Caller,
+    name: str,
+    paths: list[str] | None = None,
+    overwrite: bool = False,
+) -> Reply:
     with session.turn:
         with session.lock:
             parameters, program = (
@@ -104,11 +118,13 @@ def capture(session: Session, caller: Caller, name: str, paths: list[str] | None
             raise SidemanError(
                 "bad_argument", "none of those parameters can be in a scene of this patch"
             )
-        return {
-            "scene": name,
-            "captured": len(values),
-            "file": str(session.scenes.capture(program, name, values)),
-        }
+        known = map(str.lower, session.scenes.of(program.source, program.surface))
+        if is_model(caller.source) and name.lower() in known and not overwrite:
+            hint = "Choose another name, or add overwrite if the user asked to replace it"
+            raise SidemanError("scene_exists", f"there is a scene {quoted(name)} already", hint)
+        file = session.scenes.capture(program, name, values, caller.folders)
+        session.announce(caller.source, "capture", name)
+        return {"scene": name, "captured": len(values), "file": str(file)}
 
 
 def morph(session: Session, caller: Caller, name: str, to: str) -> Reply:
@@ -126,7 +142,7 @@ def _enter(
         if timing.start.is_armed:
             with session.lock:
                 return session.agenda.arm(
-                    what, caller.source, lambda: _enter(session, caller, find, what, None)
+                    what, caller, lambda who: _enter(session, who, find, what, None)
                 )
         part = (
             session.show.part if index is None else session.show.go_to(index, caller.source, timing)
@@ -179,32 +195,42 @@ def cancel(session: Session, caller: Caller, id: int | None = None) -> Reply:
                 "bad_argument", f"no change {quoted(id)} is pending", "See 'pending'"
             )
         for each in chosen:
+            session.policy.require_free(session.agenda.moved_by(each["id"]), caller.source)
+        for each in chosen:
             session.agenda.cancel(each["id"])
+        if id is None:
+            session.learning.cancel()
         return {"cancelled": chosen}
 
 
 def fire(session: Session, caller: Caller) -> Reply:
-    """One that no longer fits the patch does not hold up the rest."""
+    """One that no longer fits the patch does not hold up the rest.
+
+    A change is a model's if a model armed it or fires it. One that it may not fire stays armed.
+    """
     with session.lock:
         armed = session.agenda.take_armed()
     fired, warnings = [], []
-    for what, cue in armed:
+    for what, owner, cue in armed:
         try:
-            cue()
+            cue(caller if is_model(caller.source) else owner)
             fired.append(what)
         except SidemanError as error:
             warnings.append(f"{what} was not fired: {error}")
+            if error.code == "locked" and not is_model(owner.source):
+                with session.lock:
+                    session.agenda.arm(what, owner, cue)
     return {"fired": fired, "warnings": warnings}
 
 
 def undo(session: Session, caller: Caller) -> Reply:
     with session.turn:
-        return {"undone": session.history.undo(caller.source)}
+        return session.history.undo(caller.source)
 
 
 def redo(session: Session, caller: Caller) -> Reply:
     with session.turn:
-        return {"redone": session.history.redo(caller.source)}
+        return session.history.redo(caller.source)
 
 
 def history(session: Session, caller: Caller, last: int = 20) -> Reply:

@@ -1,5 +1,6 @@
 """Timing compiled code off the air, to know before it sounds whether it will keep up."""
 
+import threading
 import time
 from dataclasses import replace
 
@@ -27,18 +28,23 @@ class Trial:
     def __init__(self, live: Machine) -> None:
         self._live, self._loads = live, dict[str, float]()
         self._machine: Machine | None = None
+        self._lock = threading.Lock()
 
     def load(self, plan: Plan, stages: list[Stage] | None = None) -> float:
         """The share of real time that the stages take, with every voice sounding."""
         total = 0.0
         for stage in plan.stages if stages is None else stages:
+            lanes = stage.voices.count if stage.voices else stage.lane_count
+            total += self._of_one_unit(plan, stage) * -(-lanes // stage.kernel.lanes)
+        return total
+
+    def _of_one_unit(self, plan: Plan, stage: Stage) -> float:
+        with self._lock:
             if stage.kernel.key not in self._loads:
                 if len(self._loads) > _REMEMBERED:
                     self._loads.clear()
                 self._loads[stage.kernel.key] = self._time(plan, stage)
-            lanes = stage.voices.count if stage.voices else stage.lane_count
-            total += self._loads[stage.kernel.key] * -(-lanes // stage.kernel.lanes)
-        return total
+            return self._loads[stage.kernel.key]
 
     def _time(self, plan: Plan, stage: Stage) -> float:
         machine = self._machine = self._machine or self._live.twin()

@@ -1,11 +1,11 @@
 """Keeps work that exists only in a running engine, as a patch that can be played again."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 
 from ..patch.source import PatchSource
-from ..values.folders import write_whole
 from .bill import Part
 from .session import Session
 
@@ -30,10 +30,10 @@ def save(session: Session, folder: Path) -> list[Path]:
             if moved != as_entered or not session.watcher.is_saved(program.source):
                 texts[part] = session.reviser.relocated(part, own, moved)
         files = []
-        for source in {source.text: source for source in reversed(texts.values())}.values():
+        for part, source in {each[1].text: each for each in reversed(texts.items())}.values():
             folder.mkdir(parents=True, exist_ok=True)
             files.append(
                 Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=folder), own.name)
             )
-            write_whole(files[-1], source.text)
+            session.reviser.write(part, replace(source, path=files[-1]))
         return files

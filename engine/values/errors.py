@@ -1,5 +1,6 @@
 """The one error that users see, and help with spelling."""
 
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -71,3 +72,11 @@ def spelling_hint(word: str, options: Iterable[str]) -> str:
     if matches := nearest(word, names):
         return f"Did you mean '{matches[0]}'?"
     return f"Choose from: {listed(names)}" if names else ""
+
+
+def fault(error: Exception, file: str) -> str:
+    """An exception in a line of text, with the last place in `file` that it passed."""
+    lines = [
+        each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == file
+    ]
+    return f"{type(error).__name__}: {error}" + (f" ({file}:{lines[-1]})" if lines else "")

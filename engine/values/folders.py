@@ -43,16 +43,28 @@ class Folders:
     base: str = "."
     allowed: tuple[str, ...] | None = None
 
+    def allows(self, real_path: Path) -> bool:
+        folders = (Path(folder).resolve() for folder in self.allowed or ())
+        return self.allowed is None or any(map(real_path.is_relative_to, folders))
+
     def reach(self, name: str | Path) -> Path:
         """The real path behind a name, if the caller may have it."""
         try:
             path = (Path(self.base) / Path(name).expanduser()).resolve()
         except (OSError, RuntimeError, ValueError) as error:
             raise SidemanError("bad_file", f"{quoted(name)} is not a usable file name") from error
-        if self.allowed is None or any(
-            path.is_relative_to(Path(folder).resolve()) for folder in self.allowed
-        ):
+        if self.allows(path):
             return path
         message = f"{quoted(name)} is outside the allowed folders"
-        hint = f"Allowed: {listed(self.allowed) or 'none'}. The user can add one with --allow DIR"
+        hint = f"Allowed: {listed(self.allowed or ['none'])}. The user can add one with --allow DIR"
         raise SidemanError("path_not_allowed", message, hint)
+
+    def destination(self, name: str | Path, ending: str, overwrite: bool) -> Path:
+        """A file to write. Nothing is overwritten unasked."""
+        if not (path := self.reach(name)).name.lower().endswith(ending):
+            message = f"{quoted(name)} does not end in {ending}"
+            raise SidemanError("bad_argument", message, "Add that ending")
+        if path.exists() and not overwrite:
+            hint = "Choose another name, or add overwrite"
+            raise SidemanError("file_exists", f"{path} exists", hint)
+        return path

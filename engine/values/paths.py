@@ -6,7 +6,17 @@ from typing import Generic, TypeVar
 from .errors import SidemanError, listed, nearest, quoted
 
 ENGINE = "sideman"
-ENGINE_NAMES = ("master", "tempo", "transport", "count_in", "morph", "note", "scene", "panic")
+ENGINE_NAMES = (
+    "master",
+    "tempo",
+    "transport",
+    "count_in",
+    "morph",
+    "show",
+    "note",
+    "scene",
+    "panic",
+)
 
 _FORBIDDEN = str.maketrans(dict.fromkeys(" \t#*,/?[]{}()", "_"))
 

@@ -6,7 +6,9 @@ import sys
 
 os.environ["JACK_NO_START_SERVER"] = "1"
 
-for name in sys.argv[1:] or ["voices", "startup", "control", "live", "edits", "patches", "nodes"]:
+ALL = ["voices", "startup", "control", "bandmate", "live", "edits", "patches", "nodes"]
+
+for name in sys.argv[1:] or ALL:
     benchmark = importlib.import_module(f"bench.{name}")
     print(f"\n{benchmark.__doc__}")
     benchmark.main()

@@ -1,15 +1,13 @@
 """Round trips through each interface, on a small patch and a large one (median, in ms)."""
 
-import os
 import statistics
 import time
 from contextlib import closing
 
 import anyio
-import mcp
 
 from bench.rigs import fresh_home
-from stack import SIDEMAN, Controller, sideman
+from stack import Controller, claude, sideman
 from support import example
 
 STRIP = "{{nodes: {{o: {{type: saw, level: -60}}, f: {{type: {}, in: o}}}}, out: f}}"
@@ -33,12 +31,10 @@ def milliseconds(action, rounds=200):
 
 
 async def mcp_set():
-    words = [*SIDEMAN[1:], "mcp", "serve"]
-    server = mcp.StdioServerParameters(command=SIDEMAN[0], args=words, env=dict(os.environ))
-    async with mcp.Client(server) as claude:
+    async with claude() as client:
 
         def call():
-            anyio.from_thread.run(claude.call_tool, "sideman_set", {"values": {"room/mix": 0.3}})
+            anyio.from_thread.run(client.call_tool, "sideman_set", {"values": {"room/mix": 0.3}})
 
         return await anyio.to_thread.run_sync(milliseconds, call)
 

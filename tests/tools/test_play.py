@@ -40,7 +40,7 @@ def test_ctrl_c_fades_out_and_leaves_no_process(home, tmp_path):
     home.wait_seconds(0.2)
     monitor, family = Monitor.attach(home.status()["monitor"]), psutil.Process(play.pid).children(1)
     assert stop(play, signal.SIGINT) == 0
-    audio = monitor.recent(2.5)[0][0]
+    audio = monitor.recent(2.5)[0]
     assert peak(audio) > 0.5 and not audio[-100:].any()
     assert largest_step(audio) < 1.1 * sine_step(100, 0.5)
     assert np.ptp(np.flatnonzero(audio)) > 0.5 * 48_000

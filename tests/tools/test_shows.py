@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 import soundfile
 
+from sideman.engine.ears.loudness import loudness
 from sideman.engine.patch.source import bundled_shows
-from sideman.tools.loudness import loudness
 from stack import envelope, eventually
 from support import RATE, Rig, db, example, key_down, key_up, level_at, midi, peak, rms, tone
 

@@ -109,7 +109,7 @@ def test_use_includes_a_patch_with_its_values_and_input_replaced(tmp_path):
     """
     rig = Rig(patch, raw=True, folder=tmp_path)
     assert rig.seconds(0.1)[-1] == pytest.approx(0.1)
-    assert (rig.get("tempo")["value"], rig.do("describe")["midi"]) == (120, [])
+    assert (rig.get("tempo")["value"], rig.do("describe").get("midi")) == (120, None)
 
 
 def test_mono_widens_and_inputs_can_be_taken_apart():

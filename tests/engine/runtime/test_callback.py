@@ -107,4 +107,4 @@ def test_meters_follow_the_sound():
     rig = Rig(example("mixer"))
     heard = rig.frames(RATE)
     assert rig.do("status")["peak_db"] == pytest.approx(db(peak(heard[-9600:])), abs=0.01)
-    assert (heard[-4800:] == rig.session.machine.monitor.recent(0.1)[0].T).all()
+    assert (heard[-4800:] == rig.session.machine.monitor.recent(0.1).T).all()

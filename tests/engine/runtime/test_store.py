@@ -119,7 +119,7 @@ def test_batches_from_several_threads_land_whole_on_a_running_clock():
         for value in np.random.default_rng(seed).uniform(-1, 1, 2000).tolist():
             rig.do("set", values={"a": value, "b": -value})
             rig.session.tend()
-        worst.append(peak(machine.monitor.recent(2)[0]))
+        worst.append(peak(machine.monitor.recent(2)))
 
     with closing(Driver(Choice(None, None, machine.format), machine)):
         eventually(lambda: machine.monitor.count("frame") > 1000)

@@ -67,8 +67,8 @@ def test_a_set_with_any_error_changes_nothing(synth, more, code, said):
 
 def test_describe_maps_the_patch(synth):
     described = synth.do("describe")
-    assert described["flow"]["/synth/echo"] == "delay, in: lead"
-    assert {"path": "/synth/lead/osc/freq", "driven_by": "note.freq"} in described["parameters"]
+    assert described["flow"]["echo"].startswith("delay, in: lead, time 1/8D, feedback 35%")
+    assert "freq from note.freq" in described["flow"]["lead/osc"]
     assert all(each["help"] for each in synth.do("describe", path="room")["parameters"])
 
 

@@ -1,0 +1,1 @@
+"""Judging sound by measuring it. Audio is frames by channels."""

@@ -1,0 +1,95 @@
+from pathlib import Path
+
+import pytest
+
+from support import Rig, example, key_down, midi
+
+FILE, KEPT = Path("synth.yaml"), Path("synth.mappings.yaml")
+
+
+def start():
+    return Rig(FILE.absolute())
+
+
+@pytest.fixture
+def rig():
+    rules = "ai: {locked: [lead/env], limits: {echo/mix: {max: 40%}}}\n"
+    FILE.write_text(example("synth") + "scenes: {wet: {room/mix: 90%}}\n" + rules)
+    return start()
+
+
+def turn(rig, control, *positions, **fields):
+    for position in positions:
+        midi(rig, "control_change", control=control, value=position, **fields)
+        rig.seconds(0.01)
+
+
+def test_the_next_knob_is_learnt_and_survives_a_restart(rig):
+    assert "room/decay" in rig.claude("map", path="room/decay", max="4s")["learning"]
+    key_down(rig, 60)
+    turn(rig, 64, 127)
+    assert "learning" in rig.do("status")
+    turn(rig, 21, 3, device="nano:nano MIDI 1 24:0")
+    assert "learning" not in rig.do("status") and rig.get("room/decay")["value"] == 2.5
+    again = start()
+    turn(again, 21, 0, 127, device="other")
+    assert again.get("room/decay")["value"] == 2.5
+    turn(again, 21, 0, 127, device="nano:nano MIDI 1 28:0")
+    assert again.get("room/decay")["value"] == 4
+    assert FILE.read_text().startswith(example("synth"))
+
+
+def test_it_takes_a_knob_from_the_patch_until_it_is_undone_or_removed(rig):
+    rig.do("map", path="echo/feedback", max="80%", cc=74)
+    turn(rig, 74, 0, 127)
+    assert (rig.get("echo/feedback")["value"], rig.get("cutoff")["value"]) == (0.8, 1200)
+    rig.do("undo")
+    assert "CC 74: lead/filter/cutoff" in rig.do("describe")["midi"]
+    rig.do("redo")
+    assert rig.do("map", path="echo/feedback", remove=True)["removed"] == 1
+    rig.seconds(0.01)
+    assert "CC 74: lead/filter/cutoff" in start().do("describe")["midi"]
+
+
+def test_a_pad_can_learn_a_scene(rig):
+    rig.do("map", scene="WET")
+    key_down(rig, 36), key_down(rig, 36)
+    rig.seconds(0.5)
+    assert (rig.get("room/mix")["value"], rig.do("status")["voices"]) == (0.9, 0)
+
+
+def test_it_gives_up_after_a_minute_or_on_cancel(rig):
+    for end in (lambda: rig.seconds(61), lambda: rig.do("cancel")):
+        rig.do("map", path="room/mix")
+        end()
+        turn(rig, 21, 64)
+        assert not KEPT.exists()
+
+
+def test_a_model_maps_within_the_rules(rig):
+    assert rig.claude("map", path="env/attack")["error"]["code"] == "locked"
+    rig.claude("map", path="echo/mix", cc=21)
+    turn(rig, 21, 0, 127)
+    assert rig.get("echo/mix")["value"] == 0.4
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"path": "room/mix", "do": "tap"}, {"do": "quit"}, {"path": "q", "max": "1kHz"}],
+)
+def test_a_bad_target_is_refused_at_once(rig, arguments):
+    assert rig.call("map", **arguments)["error"]["hint"]
+    assert "learning" not in rig.do("status")
+
+
+def test_stale_entries_are_kept_and_a_damaged_file_is_left_alone(rig):
+    KEPT.write_text("format: 1\nmidi:\n  - {cc: 3, path: gone/mix}\n  - {cc: 4, path: room/mix}\n")
+    rig = start()
+    rig.do("map", path="master", cc=5)
+    rig.seconds(0.01)
+    assert "gone/mix" in KEPT.read_text()
+    assert rig.do("describe")["midi"][-2:] == ["CC 4: room/mix", "CC 5: /sideman/master"]
+    KEPT.write_text("midi: [")
+    rig = start()
+    assert "Learnt mappings" in rig.do("status")["warnings"][0]
+    assert (rig.call("map", path="master", cc=5)["ok"], KEPT.read_text()) == (False, "midi: [")
