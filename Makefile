@@ -10,7 +10,7 @@ play: .venv/base
 	@exec $(BIN)/sideman play $(PATCH) $(FLAGS)
 
 test: lint
-	@$(SYSTEM) libportaudio2 jackd2 liblo-tools faust g++ git iproute2
+	@$(SYSTEM) libportaudio2 jackd2 liblo-tools faust g++ git iproute2 chromium
 	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/dev build/types/sideman

@@ -10,6 +10,7 @@ from sideman.bridges.midi.backend import rtmidi
 out = rtmidi.MidiOut(rtmidi.RtMidiAPI.UNIX_JACK, "sideman-test-keys")
 out.open_virtual_port("out")
 lights = rtmidi.MidiIn(rtmidi.RtMidiAPI.UNIX_JACK, "sideman-test-lights")
+lights.ignore_types(timing=False)
 lights.open_virtual_port("in")
 
 signal.signal(signal.SIGTERM, lambda *_: sys.exit())

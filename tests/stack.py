@@ -1,5 +1,6 @@
 """Real processes for tests and benchmarks: the `sideman` command, JACK and an OSC controller."""
 
+import inspect
 import json
 import os
 import signal
@@ -15,11 +16,12 @@ import mcp
 import soundfile
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
+from pythonosc.osc_packet import OscPacket
 
 from sideman.engine.commands.client import Client
 from sideman.engine.commands.table import Caller
 from sideman.tools.launch import wait_for_end
-from support import CACHE
+from support import CACHE, ROOT
 
 SIDEMAN = [sys.executable, "-P", "-m", "sideman.tools"]
 PATIENCE = 30
@@ -62,6 +64,32 @@ def envelope(*words):
     return json.loads(sideman(*words, "--json").stdout)
 
 
+def in_own_network(function):
+    """Runs a test's function in a network namespace, where nothing else can connect.
+
+    It has the address 10.9.8.7. Returns what the function does, through JSON.
+    """
+    setup = "ip link set lo up && ip link add lan type veth peer name far && ip link set far up"
+    setup += " && ip addr add 10.9.8.7/24 dev lan && ip link set lan up"
+    file = Path(inspect.getfile(function))
+    script = f"import json, sys; sys.path[:0] = {[str(ROOT / 'tests'), str(file.parent)]}\n"
+    script += f"import {file.stem}; print(json.dumps({file.stem}.{function.__name__}()))"
+    words = [
+        "unshare",
+        "-nr",
+        "sh",
+        "-c",
+        f'{setup} && exec "$@"',
+        "sh",
+        sys.executable,
+        "-c",
+        script,
+    ]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=120, check=False)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
 def stop(process, how=signal.SIGTERM):
     if process.poll() is None:
         process.send_signal(how)
@@ -84,7 +112,9 @@ class Home:
         self._processes = []
 
     def write_rig(self, lines):
-        (self.path / "rig.yaml").write_text(f"osc_port: 0\nmidi: [sideman-test]\n{lines}\n")
+        (self.path / "rig.yaml").write_text(
+            f"osc_port: 0\nhttp_port: 0\nmidi: [sideman-test]\n{lines}\n"
+        )
 
     def start(self, *words, **options):
         self._processes.append(subprocess.Popen(list(map(str, words)), **options))
@@ -171,7 +201,7 @@ class Controller:
             each.bind(("127.0.0.1", 0))
             each.settimeout(PATIENCE)
         self.out_port, self.error_port = (s.getsockname()[1] for s in (self._replies, self._errors))
-        self.port = None
+        self.port, self.shown = None, []
 
     def send_bytes(self, packet):
         self._replies.sendto(packet, ("127.0.0.1", self.port))
@@ -180,8 +210,19 @@ class Controller:
         self.send_bytes(build_msg(address, list(arguments)).dgram)
 
     def reply(self):
-        message = OscMessage(self._replies.recv(65_535))
-        return message.address, message.params
+        """Passes over feedback, which has one argument, and keeps it in `shown`."""
+        while True:
+            for message in (
+                each.message for each in OscPacket(self._replies.recv(65_535)).messages
+            ):
+                if len(message.params) != 1 or isinstance(message.params[0], str):
+                    return message.address, message.params
+                self.shown.append((message.address, message.params[0]))
+
+    def feedback(self):
+        """All that has come so far."""
+        self.get("/sideman/count_in")
+        return self.shown
 
     def error(self):
         return OscMessage(self._errors.recv(65_535)).params[0]
@@ -189,7 +230,7 @@ class Controller:
     def get(self, address):
         """Packets are handled in order, so this also waits for all that were sent before it."""
         self.send(address, "get")
-        return self.reply()[1][0]
+        return next(given for said, given in iter(self.reply, None) if said != "/sideman/level")[0]
 
     def close(self):
         for each in (self._replies, self._errors):

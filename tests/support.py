@@ -11,7 +11,7 @@ import mido
 import numpy as np
 import soundfile
 
-from sideman.bridges.midi import translate
+from sideman.bridges.midi.translate import Translator
 from sideman.engine.commands.table import Caller, unwrap
 from sideman.engine.compiler.build import LocalCompiler
 from sideman.engine.compiler.cache import ObjectCache
@@ -51,11 +51,16 @@ class Rig:
         compiler = LocalCompiler(ObjectCache(CACHE, target))
         self.format = Format(is_raw=raw, **format_)
         self.session = Session(Machine(RUNTIME, self.format), compiler, Path("home").absolute())
+        self.midi = Translator(self.session)
         if patch:
             is_file = isinstance(patch, Path)
             text = PatchSource.open(str(patch), Folders()) if is_file else source(patch, folder)
             self.session.show.open(text, "test", fade=0)
             self.plan = self.session.show.part.plan
+
+    @property
+    def now(self):
+        return self.session.machine.monitor.count("frame") / self.format.rate
 
     def call(self, command, /, **arguments):
         return TABLE[command].run(arguments, self.session, Caller("test"))
@@ -185,7 +190,12 @@ def every_way(name):
 
 
 def midi(rig, kind, device="keys", **fields):
-    translate.handle(rig.session, mido.Message(kind, **fields), device)
+    rig.midi.handle(mido.Message(kind, **fields), device, rig.now)
+
+
+def turn(rig, control, *positions, **fields):
+    for position in positions:
+        midi(rig, "control_change", control=control, value=position, **fields)
 
 
 def key_down(rig, key, velocity=100, **fields):

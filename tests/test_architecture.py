@@ -20,6 +20,7 @@ ORDER = [
     "compiler",
     "session",
 ]
+SHARED_BY_BRIDGES = [path.stem for path in (ROOT / "bridges").glob("*.py")]
 FILES = [
     path.relative_to(ROOT)
     for folder in ("engine", "bridges", "tools")
@@ -46,7 +47,7 @@ def may_import(package, name):
         return part == "native" if top == "llvmlite" else not (is_protocol and layer == "engine")
     if layer == "engine":
         return other_layer == "engine" and ORDER.index(other_part) <= ORDER.index(part)
-    is_own = other_layer == layer and other_part in (part, "gate")
+    is_own = other_layer == layer and other_part in (part, *SHARED_BY_BRIDGES)
     return layer == "tools" or other_layer == "engine" or is_own
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import anyio
@@ -10,7 +11,7 @@ import mcp
 import numpy as np
 import pytest
 
-from stack import SIDEMAN, Controller, Jack, eventually, stop
+from stack import SIDEMAN, Controller, Jack, envelope, eventually, stop
 from support import ROOT, db, level_at, pitch, rms
 
 PATCH = """
@@ -109,6 +110,69 @@ def test_a_keyboard_plugged_in_late_plays_and_lets_go_when_it_is_pulled_out(jack
     assert db(level_at(jack.record(OUTPUT), 880)) == pytest.approx(-20, abs=0.2)
     stop(keyboard.process)
     eventually(lambda: home.status()["voices"] == 0)
+    keyboard = Keyboard(home)
+    eventually(lambda: home.status()["midi"]["inputs"])
+    keyboard.send("90 51 64")
+    eventually(lambda: home.status()["voices"] == 1)
+
+
+def test_the_field_cases_and_learning_on_a_jack_port(jack, home, patch):
+    more = (
+        "  - {cc: 20, path: tempo, takeover: pickup}\n  - {cc14: 21, path: osc/level, max: -20}\n"
+    )
+    patch.write_text(PATCH + more.replace("osc/", "keys/osc/"))
+    keyboard = Keyboard(home)
+    play = home.play(patch, "--device", "system")
+    eventually(lambda: home.status()["midi"]["inputs"])
+
+    def moves(messages, path):
+        """The last message is a marker, which shows that the others have been taken."""
+        marker = 127 * (home.value("fader/gain") < 0)
+        keyboard.send("\n".join([*messages, f"b0 07 {marker:02x}"]))
+        eventually(lambda: (home.value("fader/gain") == 0) == bool(marker))
+        return home.value(path)
+
+    assert moves(["b0 14 7f", "b0 14 5a"], "tempo") == 120
+    assert moves(["b0 14 1e", "b0 14 00"], "tempo") == 20
+    steps = [divmod(n, 128) for n in (*range(16_383, 0, -500), 0)]
+    assert moves([f"b0 35 {low:02x}\nb0 15 {high:02x}" for high, low in steps], "osc/level") == -120
+    moves(["90 3c 64", "b0 40 7f", "b0 7b 00"], "tempo")
+    home.wait_seconds(0.2)
+    assert home.status()["voices"] == 1
+    keyboard.send("b0 78 00")
+    eventually(lambda: home.status()["voices"] == 0)
+
+    assert envelope("map", "master", "--max", "0dB")["learning"]
+    keyboard.send("b0 1e 40")
+    eventually(patch.with_suffix(".mappings.yaml").exists)
+    stop(play)
+    home.play(patch, "--device", "system")
+    eventually(lambda: home.status()["midi"]["inputs"])
+    assert moves(["b0 1e 00"], "master") == -120
+
+
+def test_clock_goes_out_and_comes_in_and_the_virtual_port_plays(jack, home, patch):
+    keyboard = Keyboard(home)
+    flags = "--midi-clock-out", "test-lights", "--midi", "no-such-port", "--midi-clock", "Sideman"
+    home.play(patch, "--device", "system", *flags)
+    eventually(lambda: home.status()["midi"]["outputs"])
+    home.client.ask("start")
+    eventually(lambda: keyboard.heard()[-30:] == ["f8"] * 30 and "fa" in keyboard.heard())
+    home.client.ask("stop")
+    eventually(lambda: "fc" in keyboard.heard())
+
+    subprocess.run(["jack_connect", "sideman-test-keys:out", "Sideman in:Sideman in"], check=True)
+    keyboard.send("90 51 64\nfa")
+    eventually(lambda: home.status()["voices"] == 1)
+
+    def is_following():
+        keyboard.send("f8")
+        time.sleep(0.01)
+        return home.status().get("clock") == "Sideman"
+
+    eventually(is_following)
+    assert home.status()["running"]
+    eventually(lambda: "clock" not in home.status())
 
 
 @pytest.mark.parametrize(("rate", "block"), [(44_100, 100), (96_000, 256)])
@@ -128,7 +192,7 @@ def test_a_duplex_stream_passes_live_input(home, tmp_path, monkeypatch, rate, bl
 
 
 def test_live_input_stays_shut_until_the_user_names_a_device(jack, home, tmp_path):
-    (home.path / "rig.yaml").write_text("osc_port: 0\nmidi: [sideman-test]")
+    (home.path / "rig.yaml").write_text("osc_port: 0\nhttp_port: 0\nmidi: [sideman-test]")
     (tmp_path / "mic.yaml").write_text("nodes: {mic: {type: gain, in: input}}\nout: mic")
     home.play("mic.yaml")
     assert home.status()["input"] is None

@@ -23,10 +23,20 @@ RIG = (
     Argument("osc_port", Shape.WHOLE, "Where OSC listens (5510).", limits=_PORTS, metavar="N"),
     Argument("osc_out_port", Shape.WHOLE, "Where replies go (5511).", limits=_PORTS, metavar="N"),
     Argument("osc_error_port", Shape.WHOLE, "Where errors go (5512).", limits=_PORTS, metavar="N"),
+    Argument(
+        "osc_tcp_port", Shape.WHOLE, "Where OSC listens over TCP.", limits=_PORTS, metavar="N"
+    ),
+    Argument("osc_host", Shape.LIST, "A host that feedback may be pointed at.", metavar="HOST"),
+    Argument("osc_xmit", Shape.WHOLE, "Start as FAUST's -xmit does.", limits=(0, 2), metavar="N"),
+    Argument(
+        "http_port", Shape.WHOLE, "The panel and OSCQuery (5510).", limits=_PORTS, metavar="N"
+    ),
     Argument("midi", Shape.LIST, "Part of a MIDI input's name. All by default.", metavar="NAME"),
     Argument("midi_out", Shape.LIST, "A MIDI output that is told of changes.", metavar="NAME"),
-    Argument("lan", Shape.FLAG, "Open OSC to the network."),
-    Argument("lan_from", Shape.LIST, "Open OSC to this host only.", metavar="HOST"),
+    Argument("midi_clock", Shape.TEXT, "Follow only this input's clock, or off.", metavar="NAME"),
+    Argument("midi_clock_out", Shape.LIST, "A MIDI output that is sent clock.", metavar="NAME"),
+    Argument("lan", Shape.FLAG, "Open OSC to the network, and the panel behind a token."),
+    Argument("lan_from", Shape.LIST, "The same, for this host only.", metavar="HOST"),
     _ALLOW,
     _NODES,
     Argument("linger", Shape.WHOLE, "Seconds to play on with no client (60).", metavar="S"),
@@ -92,6 +102,22 @@ _OWN = [
         call={"type": "reverb"},
         returns={"guide": "string", "help": "string"}
         | dict.fromkeys(("nodes", "inputs", "parameters", "settings", "meters"), "array"),
+    ),
+    Command(
+        "export",
+        "Write a layout of a patch for Open Stage Control.",
+        f"{__package__}.export:export",
+        Where.CALLER,
+        (
+            replace(_PATCH, help="A YAML file or a bundled name. What is playing if left out."),
+            Argument(
+                "output", Shape.TEXT, "The .json to write. NAME.json if left out.", short="-o"
+            ),
+            Argument("target", Shape.TEXT, "Where it sends (127.0.0.1:5510).", metavar="HOST:PORT"),
+            _NODES,
+            Argument("overwrite", Shape.FLAG, "Replace the file if it exists."),
+        ),
+        example="keys -o keys.json",
     ),
     Command(
         "devices",

@@ -9,9 +9,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..engine.commands.table import Reply, enveloped
 from ..engine.compiler.worker import Worker
@@ -25,6 +26,8 @@ WATCH_SECONDS = 0.05
 FADE_SECONDS = 0.4
 LINGER_SECONDS = 60
 
+Settings = TypeVar("Settings")
+
 
 class Engine:
     def __init__(self, home: Path, parts: ExitStack) -> None:
@@ -37,8 +40,9 @@ class Engine:
         worker = keep(closing(Worker(self._home / "cache")))
         # The rest loads while the worker does, on another core.
         self._take_the_lock()
-        from ..bridges.midi.bridge import MidiBridge
-        from ..bridges.osc.bridge import ERROR_PORT, OUT_PORT, OscBridge
+        from ..bridges.midi.bridge import MidiBridge, MidiSettings
+        from ..bridges.osc.bridge import OscBridge
+        from ..bridges.osc.settings import OscSettings
         from ..engine.runtime import devices
         from ..engine.runtime.machine import Format, Machine
         from ..engine.session.server import Server
@@ -53,19 +57,12 @@ class Engine:
         machine = Machine(worker.runtime(), choice.format, shared=True)
         self._parts.callback(machine.monitor.unlink)
         self._session = session = Session(machine, worker, self._home)
-        osc = OscBridge(
-            session,
-            rig.get("osc_port"),
-            rig.get("osc_out_port", OUT_PORT),
-            rig.get("osc_error_port", ERROR_PORT),
-            lan=rig.get("lan", False),
-            senders=rig.get("lan_from", ()),
-        )
-        keep(closing(osc))
-        midi = keep(closing(MidiBridge(session, rig.get("midi", ()), rig.get("midi_out", ()))))
+        osc = keep(closing(OscBridge(session, _settings(OscSettings, rig))))
+        midi = keep(closing(MidiBridge(session, _settings(MidiSettings, rig))))
         driver = keep(closing(devices.Driver(choice, machine)))
         session.status_parts = [driver.status, osc.status, midi.status, self._status]
         session.end, session.wait = self._end, time.sleep
+        session.put_aside = ThreadPoolExecutor(1, "aside").submit
         self._server = keep(closing(Server(session, TABLE, self._home, rig)))
         self._repeat(session.serve_disk, DISK_SECONDS)
         self._repeat(session.watcher.poll, WATCH_SECONDS)
@@ -123,6 +120,11 @@ class Engine:
         time.sleep(FADE_SECONDS + 0.1 + 3 * format_.block / format_.rate)
         self._session.recorder.stop()
         self._has_ended.set()
+
+
+def _settings(kind: type[Settings], rig: dict[str, Any]) -> Settings:
+    """A bridge's settings are named as the flags are."""
+    return kind(**{name: rig[name] for name in rig.keys() & kind.__annotations__.keys()})
 
 
 def main(home: Path, flags: dict[str, Any]) -> None:

@@ -90,8 +90,9 @@ def _working_folder() -> Path:
 
 
 def _serve_http(server: SidemanServer, traffic: Traffic, address: str) -> None:
-    from ..bridges.gate import is_loopback, listening_socket
+    from ..bridges.gate import is_loopback
     from ..bridges.mcp.http import serve_http
+    from ..bridges.sockets import listen
 
     try:
         parts = urlsplit(f"//:{address}" if address.isdigit() else f"//{address}")
@@ -99,7 +100,7 @@ def _serve_http(server: SidemanServer, traffic: Traffic, address: str) -> None:
     except ValueError:
         message = f"http: {quoted(address)} is not an address"
         raise SidemanError("bad_argument", message, "Write it like 127.0.0.1:8765") from None
-    listener = listening_socket(host, port)
+    listener = listen("MCP over TCP", "--http", host, port)
     secret = None if is_loopback(listener.getsockname()[0]) else token()
     shown = f"[{host}]" if ":" in host else host
     print(f"MCP at http://{shown}:{listener.getsockname()[1]}/mcp", file=sys.stderr)

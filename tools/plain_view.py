@@ -18,8 +18,10 @@ def heading(status: Reply) -> str:
 def ports(status: Reply) -> list[str]:
     osc, midi = status["osc"], status["midi"]
     return [
-        f"OSC   {osc['host']}:{osc['port']}, replies to {osc['out_port']}",
-        f"MIDI  {', '.join(midi['inputs']) or 'no inputs'}",
+        *([f"PANEL {status['panel']['url']}"] if "panel" in status else []),
+        f"OSC   {osc['host']}:{osc['port']}, replies to {osc['out_port']}, TCP {osc['tcp_port']}",
+        f"MIDI  {', '.join(midi['inputs']) or 'no inputs'}"
+        + f", clock from {status.get('clock')}" * ("clock" in status),
         *([f"REC   {status['recording']['file']}"] if status["recording"] else []),
         *status.get("notes", "").splitlines(),
     ]

@@ -1,16 +1,18 @@
 """`sideman play`: starts or takes over the engine, and shows what it is doing."""
 
+import io
 import signal
 import sys
 import time
 from contextlib import closing
 from typing import Any
 
+from ..bridges.web.server import WebServer
 from ..engine.commands.channel import Door
 from ..engine.commands.client import Client
 from ..engine.commands.table import Caller, Reply
 from ..engine.values.errors import ENGINE_FAULT, SidemanError
-from .home import home
+from .home import home, token
 from .launch import absolute_files, absolute_folders, ensure_engine, wait_for_end
 from .plain_view import PlainView
 from .printing import Output
@@ -32,20 +34,39 @@ def play(caller: Caller, output: Output, patch: str = "", **flags: Any) -> Reply
     client = Client(home(), caller)
     is_new = ensure_engine(client, home(), flags)
     rig = client.claim()["rig"]
-    if not is_new and any(rig.get(name) != value for name, value in flags.items()):
+    if not is_new and any(rig.get(n) != value for n, value in flags.items() if n != "http_port"):
         patch, is_new = _replace_engine(client, caller, output, patch, rig, flags), True
+        rig = client.claim()["rig"]
     try:
         if patch or not client.ask("status")["patch"]:
             client.ask("load", patch=patch or FIRST_PATCH)
+        rig |= flags
+        secret = token() if rig.get("lan") or rig.get("lan_from") else None
+        panel = Client(home(), Caller("panel"))
+        web = WebServer(panel, rig.get("http_port"), secret, rig.get("lan_from", ()))
     except SidemanError:
         if is_new:
             _quit(client)
         raise
 
-    _watch(client, output, stops)
-    farewell = _quit(client)
+    client.claim(panel={"url": web.url, "port": web.port}, warnings=web.warnings)
+    if secret:
+        _show_invitation(output, f"{web.url}?token={secret}")
+    with closing(web):
+        _watch(client, output, stops)
+        farewell = _quit(client)
     output.is_done = output.as_json
     return farewell
+
+
+def _show_invitation(output: Output, url: str) -> None:
+    """The token is never in `status`, which a model can read."""
+    import segno
+
+    picture = io.StringIO()
+    segno.make(url).terminal(picture, compact=True, border=2)
+    lines = [*picture.getvalue().splitlines(), f"Open {url}"]
+    output.show({"ok": True, "command": "invitation", "url": url}, lines)
 
 
 def _replace_engine(

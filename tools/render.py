@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from ..bridges.midi import translate
+from ..bridges.midi.decode import PAIR_SECONDS
 from ..bridges.midi.files import midi_take
+from ..bridges.midi.translate import Translator
 from ..engine.commands.table import Caller, Reply
 from ..engine.compiler.plan import Plan
 from ..engine.dsl.take import AudioTake
@@ -78,8 +79,12 @@ def render(
     for name in note:
         held = Note(units.parse_key(name), playing.USUAL_VELOCITY)
         session.notes.press(held, session.notes.require_hearing(held), 0)
+    midi = Translator(session)
     for frame, message in midi_take(reach(midi_file), rate) if midi_file else ():
-        steps.append((frame, partial(translate.handle, session, message, None)))
+        steps.append((frame, partial(midi.handle, message, None, frame / rate)))
+        if message.type == "control_change":
+            later = frame + round(PAIR_SECONDS * rate) + 1
+            steps.append((later, partial(midi.check, later / rate)))
     steps.sort(key=lambda step: step[0])
 
     frames = max(take.frames if take else 0, steps[-1][0] if steps else 0)
@@ -152,7 +157,7 @@ def _perform(
         step()
     yield from until(frames)
     if keeps_tail:
-        translate.unplug(session, device=None)
+        session.notes.unplug(None)
         yield _tail(session)
 
 

@@ -29,5 +29,7 @@ class Backstage:
         return {key: value for key, value in reply.items() if key not in ("ok", "command")}
 
     def outline(self) -> Reply:
+        """With only the parameters that can be set."""
         reply = self.onlooker.call("outline")
-        return reply if reply["ok"] else self.first_outline()
+        reply = reply if reply["ok"] else self.first_outline()
+        return reply | {"parameters": [p for p in reply["parameters"] if p["kind"] != "meter"]}

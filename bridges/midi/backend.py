@@ -52,23 +52,34 @@ def get_devices(api: str, **_: Any) -> list[dict[str, Any]]:
     ]
 
 
-def _connect(port: rtmidi.MidiIn | rtmidi.MidiOut, name: str) -> None:
+def _client(direction: str, virtual: bool) -> str:
+    """JACK would number clients of the same name, and people look for the virtual ports by name."""
+    return f"{CLIENT} {direction}" if virtual else CLIENT
+
+
+def _connect(port: rtmidi.MidiIn | rtmidi.MidiOut, name: str, virtual: bool) -> None:
     try:
-        port.open_port(port.get_ports().index(name), CLIENT)
-    except (ValueError, rtmidi.RtMidiError) as error:
+        if virtual:
+            port.open_virtual_port(f"{CLIENT} {name}")
+        else:
+            port.open_port(port.get_ports().index(name), CLIENT)
+    except (ValueError, NotImplementedError, rtmidi.RtMidiError) as error:
+        port.delete()
         raise OSError(f"{name} would not open: {error}") from error
 
 
 class Input(mido.ports.BaseInput):  # type: ignore[misc]
-    def _open(self, api: str, **_: Any) -> None:
-        self._port = rtmidi.MidiIn(rtmidi.RtMidiAPI[api], CLIENT, _QUEUE)
-        _connect(self._port, self.name)
+    def _open(self, api: str, virtual: bool = False, **_: Any) -> None:
+        self._port = rtmidi.MidiIn(rtmidi.RtMidiAPI[api], _client("in", virtual), _QUEUE)
+        self._port.ignore_types(timing=False)
+        _connect(self._port, self.name, virtual)
 
     def _close(self) -> None:
         self._port.close_port()
         self._port.delete()
 
-    def _receive(self, block: bool = True) -> mido.Message | None:
+    def next_message(self) -> mido.Message | None:
+        """In place of mido's `poll`, which takes several times as long to find nothing."""
         while received := self._port.get_message():
             with suppress(ValueError):
                 return mido.Message.from_bytes(received[0])
@@ -76,9 +87,9 @@ class Input(mido.ports.BaseInput):  # type: ignore[misc]
 
 
 class Output(mido.ports.BaseOutput):  # type: ignore[misc]
-    def _open(self, api: str, **_: Any) -> None:
-        self._port = rtmidi.MidiOut(rtmidi.RtMidiAPI[api], CLIENT)
-        _connect(self._port, self.name)
+    def _open(self, api: str, virtual: bool = False, **_: Any) -> None:
+        self._port = rtmidi.MidiOut(rtmidi.RtMidiAPI[api], _client("out", virtual))
+        _connect(self._port, self.name, virtual)
 
     def _close(self) -> None:
         self._port.close_port()

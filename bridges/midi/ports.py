@@ -16,6 +16,16 @@ def systems() -> list[Any]:
     return [mido.Backend(_BACKEND, api=api, use_environ=False) for api in apis]
 
 
+def virtual_ports(backends: list[Any]) -> tuple[list[Any], list[Any]]:
+    """An input and an output for other programs to connect to. Windows has no such thing."""
+    inputs, outputs = [], []
+    for backend in backends:
+        with suppress(OSError):
+            inputs.append(backend.open_input("in", virtual=True))
+            outputs.append(backend.open_output("out", virtual=True))
+    return inputs, outputs
+
+
 class Ports:
     """Keeps open the inputs, or the outputs, whose names contain one of `wanted`."""
 
@@ -35,7 +45,7 @@ class Ports:
 
     def refresh(self) -> list[str]:
         """Returns the names of the ports that have gone. RtMidi gives no notice of either."""
-        available, ports = self.available(), dict(self.open)
+        available, ports = self.available() if self._wanted else {}, dict(self.open)
         gone = [name for name in ports if name not in available]
         for name in gone:
             ports.pop(name).close()

@@ -1,125 +1,237 @@
 """What OSC messages mean to a session."""
 
-import math
+import threading
 import time
-from collections.abc import Callable
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from ...engine.patch.house import HOUSE
 from ...engine.patch.mappings import STAGE_COMMANDS
-from ...engine.patch.model import Note, Parameter
+from ...engine.patch.model import Note
+from ...engine.runtime.events import PENDING_SIZE
+from ...engine.session.macros import Values
 from ...engine.session.session import Session
 from ...engine.session.timing import Timing
 from ...engine.values import units
-from ...engine.values.errors import SidemanError, about, listed
+from ...engine.values.domain import Kind
+from ...engine.values.errors import SidemanError, listed
 from ...engine.values.moments import LONGEST_SECONDS, Moment
 from ...engine.values.paths import ENGINE, ENGINE_NAMES, fold
-from ...engine.values.units import Quantity
-from .packets import Message, build
+from .. import osc_packets as packets
+from ..osc_packets import Message
+from . import faust
+from .addresses import Addresses, Target, number_in
+from .patterns import is_pattern
+from .subscribers import Sender, Subscriber
 
 SOURCE = "osc"
+MOST_WAITING = PENDING_SIZE // 2  # The rest is for the performer's own notes and cues.
+MOST_TIMERS = 64
+MOST_SETS = 20_000  # From one packet, whose patterns may each stand for thousands.
+MOST_PATTERNS = 64
+
+_ORDERED = HOUSE["morph"], HOUSE["transport"]
+
+Arrival = tuple[bytes, Subscriber, Sender]
+
+
+@dataclass
+class _Moment:
+    """All that a packet asks for at one time."""
+
+    frame: int
+    delay: float
+    sets: list[tuple[Target, units.Quantity]] = field(default_factory=list)
+    actions: list[Callable[[], object]] = field(default_factory=list)
+    commands: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
 
 
 class Translator:
-    """`reply` sends a packet to the sender's out port."""
+    def __init__(
+        self,
+        session: Session,
+        addresses: Addresses,
+        commands: faust.Faust,
+        complain: Callable[[Subscriber, str], None],
+    ) -> None:
+        self._session, self._addresses, self._faust = session, addresses, commands
+        self._complain, self._timers = complain, threading.Semaphore(MOST_TIMERS)
 
-    def __init__(self, session: Session, reply: Callable[[bytes], None]) -> None:
-        self._session, self._reply = session, reply
+    def handle(self, arrivals: Iterator[Arrival]) -> None:
+        """A bundle lands whole or not at all. A run of plain sets is written as one."""
+        session, run, commands = self._session, Values(), list[Callable[[], object]]()
+        session.catch_up()
+        with session.lock:
+            self._addresses.refresh()
+            for packet, asker, sender in arrivals:
+                try:
+                    moments = self._read(packets.parse(packet), asker, sender)
+                    if not all(map(_is_plain, moments)):
+                        self._write(run)
+                    with session.machine.store.together():
+                        for moment in moments:
+                            self._apply(moment, run, asker, sender)
+                            commands += [
+                                partial(self._do, *c, moment.delay, asker) for c in moment.commands
+                            ]
+                except packets.BadPacket as error:
+                    self._complain(asker, f"a packet was dropped: {error}")
+                except SidemanError as error:
+                    self._complain(asker, str(error))
+                if commands:
+                    break
+            self._write(run)
+        for command in commands:
+            command()
+        if commands:  # What follows a scene or a song is meant for it.
+            self.handle(arrivals)
 
-    def handle(self, messages: list[Message]) -> None:
-        """The sets in a bundle land together, or not at all."""
-        self._session.catch_up()
-        self._commands: list[tuple[str, dict[str, Any]]] = []
-        with self._session.lock:
-            for due, together in groupby(messages, lambda message: message.time):
-                values: dict[Parameter, Quantity] = {}
-                actions: list[Callable[[], None]] = []
-                for address, arguments, _ in together:
-                    with about(address):
-                        self._interpret(address, arguments, values, actions)
-                if values:
-                    self._session.touch(values, SOURCE, _timing(due))
-                for action in actions:
-                    action()
-        for command, given in self._commands:
-            self._session.do(command, given, SOURCE)
+    def _write(self, run: Values, frame: int = 0) -> None:
+        values = dict(run)
+        run.clear()
+        if values:
+            self._session.touch(values, SOURCE, Timing(start=Moment(frame=frame)))
+
+    def _apply(self, moment: _Moment, run: Values, asker: Subscriber, sender: Sender) -> None:
+        for target, quantity in moment.sets:
+            run[target.parameter] = quantity
+            asker.note_write(target, quantity.number, sender)
+        if not _is_plain(moment):
+            self._write(run, moment.frame)
+            for action in moment.actions:
+                action()
+
+    def _read(self, messages: list[Message], asker: Subscriber, sender: Sender) -> list[_Moment]:
+        moments: dict[float, _Moment] = {}
+        unknown = 0
+        for address, arguments, due in messages:
+            moment = moments.get(due) or moments.setdefault(due, self._moment(due))
+            unknown += address not in self._addresses.known and is_pattern(address)
+            if unknown > MOST_PATTERNS or len(moment.sets) > MOST_SETS:
+                raise SidemanError("too_large", "a bundle's patterns stand for too many parameters")
+            try:
+                self._interpret(address, arguments, moment, asker, sender)
+            except SidemanError as error:
+                error.message = f"{address[:200]}: {error.message}"
+                raise
+        ahead = sum(
+            len(m.sets) + len(m.actions) + len(m.commands) for m in moments.values() if m.frame
+        )
+        if ahead and ahead + self._session.machine.store.waiting_count > MOST_WAITING:
+            raise SidemanError(
+                "busy", f"no more than {MOST_WAITING} messages can wait for their time"
+            )
+        return list(moments.values())
+
+    def _moment(self, due: float) -> _Moment:
+        if not due or (delay := due - time.time()) <= 0:
+            return _Moment(0, 0.0)
+        if delay > LONGEST_SECONDS:
+            hint = "Check the sender's clock"
+            raise SidemanError("bad_value", "the bundle is dated over an hour ahead", hint)
+        return _Moment(round(self._session.machine.wall.frame_at(time.monotonic() + delay)), delay)
 
     def _interpret(
-        self,
-        address: str,
-        arguments: list[Any],
-        values: dict[Parameter, Quantity],
-        actions: list[Callable[[], None]],
+        self, address: str, arguments: list[Any], moment: _Moment, asker: Subscriber, sender: Sender
     ) -> None:
-        parameters, folded = self._session.parameters, fold(address)
-        parent, _, last = folded.rpartition("/")
-        aliases = [each for each in parameters.surface.aliases if fold(each.address) == folded]
-        if arguments == ["get"]:
-            paths = [alias.path for alias in aliases] or [address]
-            found = [each for path in paths for each in parameters.readable(path)]
-            actions.append(lambda: self._send_values(found))
-        elif aliases:
-            for alias in aliases:
-                parameter, (first, final) = parameters.paths.items[alias.path], alias.span
-                position = (_number(arguments) - first) / (final - first)
-                values[parameter] = Quantity(parameter.domain.from_position(position, alias.ends))
-        elif last == "note":
-            actions.append(self._note("" if parent in (ENGINE, "") else parent, arguments))
-        elif last in STAGE_COMMANDS and (parent == ENGINE or folded in ENGINE_NAMES):
-            self._command(last, arguments)
-        elif last == "norm":
-            parameter = parameters.paths.find(parent)
-            values[parameter] = Quantity(parameter.domain.from_position(_number(arguments)))
-        else:
-            parameter = parameters.paths.find(address)
-            is_text = len(arguments) == 1 and isinstance(arguments[0], str)
-            given = arguments[0] if is_text else _number(arguments)
-            values[parameter] = parameter.domain.parse(given, parameters.metre)
+        addresses, word = self._addresses, arguments[0] if arguments else None
+        if isinstance(word, str) and (
+            word in faust.OF_ANY_PATH
+            or (word in faust.OF_THE_ROOT and self._faust.is_root(address))
+        ):
+            return moment.actions.append(self._faust.command(address, arguments, asker, sender))
+        if len(arguments) > 1 and any(
+            addresses.aliased(f"{address}/{n}") for n in range(len(arguments))
+        ):
+            for number, each in enumerate(arguments):
+                self._set(addresses.aliased(f"{address}/{number}"), [each], moment, asker)
+            return None
+        if address not in addresses.known and not addresses.aliased(address):
+            parent, _, last = (folded := fold(address)).rpartition("/")
+            if last == "note":
+                group = "" if parent in (ENGINE, "") else parent
+                return moment.actions.append(self._note(group, arguments, moment.frame, asker))
+            if last in STAGE_COMMANDS and (parent == ENGINE or folded in ENGINE_NAMES):
+                return moment.commands.extend(_command(last, arguments, moment.frame))
+            if folded in (f"{ENGINE}/sync", f"{ENGINE}/sync/norm", f"{ENGINE}/meters"):
+                return moment.actions.append(self._request(last, arguments, asker))
+        return self._set(addresses.targets(address), arguments, moment, asker)
 
-    def _command(self, name: str, arguments: list[Any]) -> None:
-        """Its arguments come in order. A button sends 1 instead, then 0 as it comes up."""
-        names = STAGE_COMMANDS[name]
-        is_button = (
-            not (names and names[0] != "at") and arguments and not isinstance(arguments[0], str)
-        )
-        if is_button and not _number(arguments):
-            return
-        given = (
-            []
-            if is_button
-            else [each if isinstance(each, str) else f"{each:g}" for each in arguments]
-        )
-        if len(given) > len(names):
-            raise SidemanError("bad_argument", f"it takes {listed(names) or 'no arguments'}")
-        self._commands.append((name, dict(zip(names, given, strict=False))))
+    def _set(
+        self, targets: list[Target], arguments: list[Any], moment: _Moment, asker: Subscriber
+    ) -> None:
+        metre = self._session.parameters.metre
+        for target in targets:
+            if asker.xmit == 2 and not target.alias:
+                raise SidemanError("bad_argument", "with xmit 2, only aliases are heard")
+            moment.sets.append((target, target.quantity(arguments, metre)))
 
-    def _send_values(self, found: list[Parameter]) -> None:
-        for parameter in found:
-            domain, value = parameter.domain, self._session.parameters.number(parameter)
-            self._reply(build(parameter.path, *map(float, (value, domain.low, domain.high))))
+    def _request(self, name: str, arguments: list[Any], asker: Subscriber) -> Callable[[], None]:
+        is_on = bool(number_in(arguments)) if arguments else True
 
-    def _note(self, group: str, arguments: list[Any]) -> Callable[[], None]:
+        def grant() -> None:
+            if name == "meters":
+                asker.wants_meters = is_on
+            elif is_on:
+                if name == "norm" or not (asker.style or asker.uses_aliases):
+                    asker.style = True, name == "norm"
+                asker.resync(list(self._session.parameters.paths.items.values()))
+
+        return grant
+
+    def _note(
+        self, group: str, arguments: list[Any], frame: int, asker: Subscriber
+    ) -> Callable[[], None]:
         if len(arguments) != 2:
             hint = "Send the key, then a velocity from 1 to 127, or 0 to release it"
             raise SidemanError("bad_value", "a note takes two numbers", hint)
-        notes, velocity = self._session.notes, _number(arguments[1:])
-        note = Note(units.parse_key(arguments[0]), min(velocity / 127, 1.0))
+        notes, velocity, device = self._session.notes, number_in(arguments[1:]), device_of(asker)
+        note = Note(units.parse_key(arguments[0]), min(velocity / 127, 1.0), device=device)
         if velocity <= 0:
-            return lambda: notes.lift(notes.player(note.device, note.channel), note.key, group)
-        groups = notes.require_hearing(note, group)
-        return lambda: notes.press(note, groups, self._session.feed.source_id(SOURCE), group)
+            return lambda: notes.lift(notes.player(device, note.channel), note.key, group, frame)
+        groups, source = notes.require_hearing(note, group), self._session.feed.source_id(SOURCE)
+        return lambda: notes.press(note, groups, source, group, frame)
+
+    def _do(self, command: str, arguments: dict[str, Any], delay: float, asker: Subscriber) -> None:
+        def run() -> None:
+            self._session.do(command, arguments, SOURCE, lambda e: self._complain(asker, str(e)))
+
+        def run_later() -> None:
+            self._timers.release()
+            run()
+
+        if not delay or "at" in STAGE_COMMANDS[command]:
+            run()
+        elif self._timers.acquire(blocking=False):
+            (timer := threading.Timer(delay, run_later)).daemon = True
+            timer.start()
+        else:
+            self._complain(asker, f"no more than {MOST_TIMERS} commands can wait for their time")
 
 
-def _number(arguments: list[Any]) -> float:
-    if len(arguments) != 1 or isinstance(arguments[0], str) or not math.isfinite(arguments[0]):
-        raise SidemanError("bad_value", f"one finite number belongs here, not {arguments}"[:200])
-    # A 32-bit 0.1 arrives as 0.10000000149.
-    return float(f"{float(arguments[0]):.7g}")
+def device_of(asker: Subscriber) -> str:
+    """A connection's notes are its own, so that they can end when it does."""
+    return f"{SOURCE} {id(asker)}" if asker.write else ""
 
 
-def _timing(due: float) -> Timing:
-    delay = max(0.0, due - time.time())
-    if delay > LONGEST_SECONDS:
-        hint = "Check the sender's clock"
-        raise SidemanError("bad_value", "the bundle is dated over an hour ahead", hint)
-    return Timing(start=Moment(delay=delay))
+def _is_plain(moment: _Moment) -> bool:
+    """Whether only its values matter, and not their order."""
+    return not (moment.frame or moment.actions or moment.commands) and not any(
+        each.targets or each.domain.kind is Kind.BUTTON or each in _ORDERED
+        for each in (target.parameter for target, _ in moment.sets)
+    )
+
+
+def _command(name: str, arguments: list[Any], frame: int) -> list[tuple[str, dict[str, Any]]]:
+    """Its arguments come in order. A button sends 1 instead, then 0 as it comes up."""
+    names = STAGE_COMMANDS[name]
+    is_button = not (names and names[0] != "at") and arguments and not isinstance(arguments[0], str)
+    if is_button and not number_in(arguments):
+        return []
+    given = [] if is_button else [e if isinstance(e, str) else f"{e:g}" for e in arguments]
+    if len(given) > len(names):
+        raise SidemanError("bad_argument", f"it takes {listed(names) or 'no arguments'}")
+    dated = {"at": f"frame {frame}"} if frame and "at" in names else {}
+    return [(name, dated | dict(zip(names, given, strict=False)))]

@@ -50,9 +50,12 @@ class Client:
         self._last_change = reply["latest"]
         return list(reply["changes"])
 
-    def claim(self) -> Reply:
-        """Makes this client the engine's one owner, for as long as it stays connected."""
-        return unwrap(self._exchange({"command": "claim"}))
+    def claim(self, **status: Any) -> Reply:
+        """Makes this client the engine's one owner, for as long as it stays connected.
+
+        The engine adds `status` to its own meanwhile.
+        """
+        return unwrap(self._exchange({"command": "claim", "status": status}))
 
     def is_engine_running(self) -> bool:
         with self._lock:

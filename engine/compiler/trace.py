@@ -24,6 +24,7 @@ from ..patch.model import (
     Wire,
 )
 from ..patch.report import Report
+from ..runtime.program import EXPRESSION
 from ..values.errors import SidemanError, fault
 from .plan import (
     Buffer,
@@ -201,7 +202,8 @@ class _Tracer:
             case NoteSignal("freq"):
                 signal = 440 * exp2((self._control(VoiceField("pitch"), Rate.STEPPED) - 69) / 12)
             case NoteSignal(name):
-                signal = self._control(VoiceField(name), Rate.STEPPED)
+                rate = Rate.GLIDING if name in EXPRESSION else Rate.STEPPED
+                signal = self._control(VoiceField(name), rate)
             case LiveInput():
                 numbers = range(self._patch.input_width) if wire.channel is None else [wire.channel]
                 signal = self._input([LiveChannel(number) for number in numbers])

@@ -29,9 +29,10 @@ def in_words(found: Measures) -> str:
         return "Silent."
     if not (bands := found.get("bands_db")):
         return "It moves too slowly to be heard."
+    level = f"{found['lufs']} LUFS" if found["lufs"] > QUIETEST_DB else "under -70 LUFS"
     strongest = max(bands, key=bands.get).replace("_", " ")
     parts = [
-        f"{_word(found['lufs'], _LOUDNESS)} ({found['lufs']} LUFS)",
+        f"{_word(found['lufs'], _LOUDNESS)} ({level})",
         f"{_word(found['brightness_hz'], _TONES)} with most in the {strongest} band",
         _word(found["width"], _WIDTHS),
     ]

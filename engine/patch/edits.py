@@ -1,10 +1,10 @@
 """Edits by path, as changes to a patch's text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..values.errors import SidemanError, quoted, spelling_hint
-from ..values.paths import fold, segments
+from ..values.paths import fold, is_within, segments
 from .splice import Span, Splicer
 
 
@@ -63,7 +63,53 @@ class Editor(Splicer):
     def rewire(self, path: str, value: Any) -> None:
         """Sets any key of a node or group: an input, a parameter's source, or `out`."""
         *names, key = self._names(path)
-        self.put([*self._entry(names)[0], key], value)
+        keys, holder = self._entry(names)
+        if holder.get("nodes", key) and not holder.get(key):
+            hint = f"Did you mean {quoted(path.rstrip('/') + '/in')}?"
+            raise SidemanError(
+                "bad_argument", f"{quoted(path)} is a node, not one of its keys", hint
+            )
+        self.put([*keys, key], value)
+
+    def forget(self, path: str) -> list[str]:
+        """Takes out what names a node that has gone: mappings, scenes, macros and patterns."""
+        names, dropped = self._names(path), []
+        if self.root.get(*(key for name in names for key in ("nodes", name))):
+            return []
+        for depth in range(len(names)):
+            group = [key for name in names[:depth] for key in ("nodes", name)]
+            spellings = fold("/".join(names[depth:])), self.full_path(path)[1:]
+            while mention := next(self._mentions(group, spellings), None):
+                keys, item, text = mention
+                self.drop(keys) if item is None else self.drop_item(keys, item)
+                dropped.append(f"{text} in '{keys[len(group)]}'")
+        return dropped
+
+    def _mentions(
+        self, group: list[str], spellings: Sequence[str]
+    ) -> Iterator[tuple[list[str], int | None, str]]:
+        """Each as the keys that lead to it, and its place if they lead to a list."""
+
+        def names_it(span: Span | None) -> bool:
+            return bool(span and any(is_within(fold(span.text), each) for each in spellings))
+
+        def keys_of(*keys: str) -> list[str]:
+            return found.keys() if (found := self.root.get(*group, *keys)) else []
+
+        tables = [["set"], *(["scenes", name] for name in keys_of("scenes"))]
+        tables += [["controls", name, "targets"] for name in keys_of("controls")]
+        for keys in tables:
+            holder = self.root.get(*group, *keys)
+            for key, _ in (holder.entries or {}).values() if holder else ():
+                yield from [([*group, *keys, key.text], None, key.text)] * names_it(key)
+        for name in keys_of("patterns"):
+            is_its = names_it(self.root.get(*group, "patterns", name, "to"))
+            yield from [([*group, "patterns", name], None, name)] * is_its
+        for section in ("midi", "osc", "exempt"):
+            holder = self.root.get(*group, section)
+            for place, item in enumerate(holder.items if holder and holder.entries is None else ()):
+                named = item.get("path") or item
+                yield from [([*group, section], place, named.text)] * names_it(named)
 
     def set_pattern(self, name: str, fields: dict[str, Any] | None) -> None:
         """None removes it."""

@@ -49,16 +49,9 @@ def has_key(tree: Tree, *keys: str) -> bool:
 
 
 class Fields:
-    """Keys in any letter case. `planned` keys belong to the format but do nothing yet."""
+    """Keys in any letter case."""
 
-    def __init__(
-        self,
-        tree: Tree,
-        what: str,
-        known: Collection[str],
-        report: Report,
-        planned: Collection[str] = (),
-    ) -> None:
+    def __init__(self, tree: Tree, what: str, known: Collection[str], report: Report) -> None:
         self.place, self.report = tree.place, report
         self._trees: dict[str, Tree] = {}
         self._misspelt: set[str] = set()
@@ -68,10 +61,8 @@ class Fields:
             name = key.text.lower()
             if name in known:
                 self._trees[name] = value
-            elif name in planned:
-                report.warn(key.place, f"'{name}' has no effect in this version of Sideman")
             else:
-                hint = spelling_hint(name, [*known, *planned])
+                hint = spelling_hint(name, known)
                 if ":" in name:
                     hint = f"Did you mean {quoted(key.text.replace(':', ': ', 1))}?"
                 self._misspelt.update(k for k in known if hint.startswith(f"Did you mean '{k}"))

@@ -5,28 +5,49 @@ from functools import partial
 from typing import TypeVar
 
 from ..values import units
-from ..values.errors import quoted
+from ..values.errors import SidemanError, listed, quoted
 from ..values.moments import parse_moment
 from ..values.paths import Directory, segments
 from ..values.units import Unit
 from .document import Tree
-from .fields import Fields, has_key, items_of, one_of, pair_of, text_of
-from .model import Alias, Knob, NoteFilter, Parameter, Trigger
+from .fields import Fields, entries_of, items_of, one_of, pair_of, text_of
+from .model import ANY, Alias, Knob, NoteFilter, Parameter, Trigger
 from .parameters import ParameterReader
 from .report import Report, refusal
 
 End = TypeVar("End", int, float)
 
 _ANY: tuple[int, ...] = ()
+_ALWAYS: tuple[tuple[str, float], ...] = ()
 _TARGET_KEYS = ("path", "min", "max")
-# An entry with one of these would do something else without it, so it is left out whole.
-_PLANNED_ENTRIES = ("encoder", "when", "mode")
 _SEVEN_BITS = partial(units.parse_whole, low=0, high=127)
+
+
+def _or_any(word: str, parse: Callable[[str], int]) -> Callable[[str], int]:
+    return lambda text: ANY if text.lower() == word else parse(text)
+
+
+def _wheel(text: str) -> int:
+    one_of(["wheel"], "pitch bend")(text)
+    return ANY
+
+
 _SOURCES: dict[str, Callable[[str], int]] = {
     "cc": _SEVEN_BITS,
+    "cc14": partial(units.parse_whole, low=0, high=31),
+    "nrpn": partial(units.parse_whole, low=0, high=16_383),
     "note": units.parse_key,
-    "program": _SEVEN_BITS,
+    "program": _or_any("any", _SEVEN_BITS),
+    "aftertouch": _or_any("channel", units.parse_key),
+    "bend": _wheel,
 }
+_OPTIONS = {
+    "mode": ("toggle", "momentary", "any"),
+    "takeover": ("scale", "pickup", "jump"),
+    "encoder": ("twos", "offset", "signed"),
+}
+_KNOB_KEYS = (*_TARGET_KEYS, "invert", "takeover", "encoder")
+_TRIGGER_KEYS = ("scene", "do", "over", "at")
 
 # What a MIDI switch or an OSC button may do, with the arguments of each. None of them names a file.
 STAGE_COMMANDS: dict[str, tuple[str, ...]] = {
@@ -40,7 +61,7 @@ STAGE_COMMANDS: dict[str, tuple[str, ...]] = {
 
 
 def note_filter(tree: Tree, report: Report) -> NoteFilter:
-    keys = ("device", "channel", "keys", "velocity", "transpose", "bend")
+    keys = ("device", "channel", "keys", "velocity", "transpose", "bend", "mpe")
     fields = Fields(tree, "'notes'", keys, report)
     return NoteFilter(
         fields.value("device", str, ""),
@@ -49,6 +70,7 @@ def note_filter(tree: Tree, report: Report) -> NoteFilter:
         fields.tree("velocity", lambda ends: _rising(pair_of(ends, _velocity)), (0.0, 1.0)),
         fields.value("transpose", _interval, 0.0),
         fields.value("bend", _interval, None),
+        fields.value("mpe", units.parse_switch, False),
     )
 
 
@@ -85,29 +107,65 @@ class MappingReader:
         self._paths, self._values, self._report = paths, values, report
 
     def midi(self, tree: Tree) -> tuple[list[Knob], list[Trigger]]:
-        knobs, triggers = [], []
-        for entry in items_of(tree):
-            known = (*_SOURCES, "device", "channel", *_TARGET_KEYS, "scene", "do", "over", "at")
-            planned = (*_PLANNED_ENTRIES, "takeover")
-            fields = Fields(entry, "a 'midi' entry", known, self._report, planned)
-            if has_key(entry, *_PLANNED_ENTRIES):
-                continue
-            kind = next((name for name in _SOURCES if name in fields), "cc")
-            fields.require(kind, "Or give it a 'note' or a 'program'")
-            number = fields.value(kind, _SOURCES[kind], 0)
-            source = fields.value("device", str, ""), fields.tree("channel", _channels, _ANY)
-            if "scene" in fields or "do" in fields or kind == "program":
-                triggers.append(Trigger(kind, number, *source, *self._action(fields)))
-            elif target := self._target(fields):
-                knobs.append(Knob(kind, number, *source, *target))
-        return knobs, triggers
+        known = (*_SOURCES, "device", "channel", "when", "mode", *_KNOB_KEYS, *_TRIGGER_KEYS)
+        found = [
+            self._entry(Fields(e, "a 'midi' entry", known, self._report)) for e in items_of(tree)
+        ]
+        knobs = [each for each in found if isinstance(each, Knob)]
+        return knobs, [each for each in found if isinstance(each, Trigger)]
 
-    def _action(self, fields: Fields) -> tuple[str, tuple[tuple[str, str], ...]]:
+    def _entry(self, fields: Fields) -> Knob | Trigger | None:
+        kind, *others = [name for name in _SOURCES if name in fields] or ["cc"]
+        fields.require(kind, f"Or give it one of: {listed(list(_SOURCES)[1:])}")
+        is_trigger = "scene" in fields or "do" in fields
+        others += [key for key in (_KNOB_KEYS if is_trigger else _TRIGGER_KEYS) if key in fields]
+        others += ["encoder"] * ("encoder" in fields and kind != "cc" and not is_trigger)
+        for key in others:
+            self._report.error(
+                fields[key].place, f"'{key}' does not go with the rest of this entry"
+            )
+        mode, takeover, encoder = (
+            fields.value(key, one_of(names, key), "") for key, names in _OPTIONS.items()
+        )
+        number = fields.value(kind, _SOURCES[kind], 0)
+        source = (
+            kind,
+            number,
+            fields.value("device", str, ""),
+            fields.tree("channel", _channels, _ANY),
+        )
+        control = *source, fields.tree("when", self._conditions, _ALWAYS), mode
+        if is_trigger:
+            return Trigger(
+                *control, *self._action(fields, is_numbered=(kind, number) == ("program", ANY))
+            )
+        if not (target := self._target(fields)):
+            return None
+        path, (low, high) = target
+        ends = (high, low) if fields.value("invert", units.parse_switch, False) else (low, high)
+        return Knob(*control, path, ends, takeover or "scale", encoder)
+
+    def _conditions(self, tree: Tree) -> tuple[tuple[str, float], ...]:
+        conditions = []
+        for key, value in entries_of(tree, "'when'", self._report):
+            try:
+                parameter = self._paths.find(key.text)
+            except SidemanError as error:
+                error.hint = f"A bank is a control: {key.text}: {{choices: [...]}}. {error.hint}"
+                raise
+            conditions.append(
+                (parameter.path, self._values.number(text_of(value), parameter.domain))
+            )
+        return tuple(conditions)
+
+    def _action(
+        self, fields: Fields, *, is_numbered: bool
+    ) -> tuple[str, tuple[tuple[str, str], ...]]:
         if "scene" in fields:
             command, given = "scene", {"name": fields.value("scene", str, "")}
         else:
-            fields.require("do", "Or give it a 'scene'")
-            command, given = fields.value("do", _command, ("", dict[str, str]()))
+            parse = partial(_command, is_numbered=is_numbered)
+            command, given = fields.value("do", parse, ("", dict[str, str]()))
         for name in ("over", "at"):
             if name in fields:
                 given[name] = fields.value(name, str, "")
@@ -152,10 +210,13 @@ def _span(tree: Tree) -> tuple[float, float]:
     return first, last
 
 
-def _command(text: str) -> tuple[str, dict[str, str]]:
+def _command(text: str, is_numbered: bool) -> tuple[str, dict[str, str]]:
+    """One that `is_numbered` may leave its scene or song to the number of the program."""
     word, _, rest = text.partition(" ")
     command = one_of(STAGE_COMMANDS, "command for a controller")(word)
     first = next((name for name in STAGE_COMMANDS[command] if name not in ("over", "at")), "")
+    if is_numbered and not rest:
+        return command, {}
     if bool(first) != bool(rest):
         raise refusal(
             f"'{command}' needs a {first} after it" if first else f"nothing follows '{command}'"

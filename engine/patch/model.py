@@ -32,6 +32,11 @@ class Parameter:
         """Whether it has a value of its own to keep, in a scene, a save or an undo."""
         return not (self.driven_by or self.is_meter or self.domain.kind is Kind.BUTTON)
 
+    @property
+    def is_macro(self) -> bool:
+        """Whether it is one of the few controls that the patch is meant to be played by."""
+        return self.is_control and bool(self.words or self.targets or self.path.count("/") == 2)
+
     def require_free(self) -> "Parameter":
         if self.is_meter:
             raise SidemanError("read_only", f"{self.path} is a meter, which can only be read")
@@ -120,6 +125,7 @@ class NoteFilter:
     velocities: tuple[float, float] = (0.0, 1.0)
     transpose: float = 0.0
     bend: float | None = None
+    is_mpe: bool = False
 
     def passes(self, note: Note) -> bool:
         return (
@@ -187,6 +193,17 @@ class Node:
     def reads(self) -> list[str]:
         return [wire.source.path for wire in self.wires() if isinstance(wire.source, Output)]
 
+    def sources(self) -> dict[str, list[str]]:
+        """The nodes and inputs that it hears, and those that move its parameters."""
+        heard = [wire for wires in self.inputs.values() for wire in wires]
+        moving = [wire for drive in self.all_drives().values() for wire in drive.wires()]
+
+        def named(wires: list[Wire]) -> list[str]:
+            real = (each for each in wires if not isinstance(each.source, Parameter | NoteSignal))
+            return list(dict.fromkeys(getattr(w.source, "path", None) or w.name for w in real))
+
+        return {"hears": named(heard), "follows": named(moving)}
+
     def summary(self, root: str) -> str:
         """Its type and what feeds it, named from its own group, or else from `root`."""
         is_group = self.type.name == "group" and not self.path.endswith("/in")
@@ -214,19 +231,30 @@ class Bus:
         return self.channels if max(self.channels) < outputs else ()
 
 
+ANY = -1  # The number of a control that has none, or that stands for all of its kind.
+
+
 @dataclass(frozen=True)
 class MidiControl:
-    kind: str  # cc, note or program.
+    kind: str  # One of the sources of a `midi` entry.
     number: int
     device: str
     channels: tuple[int, ...]
+    when: tuple[tuple[str, float], ...]  # It acts only while these paths have these values.
+    mode: str
+
+    @property
+    def label(self) -> str:
+        name = f"{self.kind.upper()} {self.number}" if self.number != ANY else self.kind.upper()
+        return name + "".join(f" if {path.rpartition('/')[2]}={n:g}" for path, n in self.when)
 
     def shares_control(self, other: "MidiControl") -> bool:
         first, second = sorted((self.device.lower(), other.device.lower()), key=len)
         channels = set(self.channels or other.channels) & set(other.channels or self.channels)
         is_on_channel = bool(channels) or self.channels == other.channels
-        is_same = (self.kind, self.number) == (other.kind, other.number)
-        return is_same and is_on_channel and first in second
+        is_same = len({(each.kind.removesuffix("14"), each.number) for each in (self, other)}) == 1
+        is_in_bank = all(dict(other.when).get(path, n) == n for path, n in self.when)
+        return is_same and is_on_channel and is_in_bank and first in second
 
 
 @dataclass(frozen=True)
@@ -235,9 +263,11 @@ class Knob(MidiControl):
 
     path: str
     ends: tuple[float, float]
+    takeover: str
+    encoder: str
 
     def __str__(self) -> str:
-        return f"{self.kind.upper()} {self.number}: {self.path}"
+        return f"{self.label}: {self.path}"
 
 
 @dataclass(frozen=True)
@@ -248,6 +278,7 @@ class Alias:
     span: tuple[float, float]
     path: str
     ends: tuple[float, float]
+    is_linear: bool = False  # As FAUST's are, whatever the parameter's scale.
 
 
 @dataclass(frozen=True)
@@ -259,7 +290,7 @@ class Trigger(MidiControl):
 
     def __str__(self) -> str:
         does = " ".join([self.command, *dict(self.arguments).values()])
-        return f"{self.kind.upper()} {self.number}: {does}"
+        return f"{self.label}: {does}"
 
 
 class Hit(NamedTuple):
@@ -304,10 +335,6 @@ class Rules:
         glide = max((each.glide for each in (self, other) if each.glide is not None), default=None)
         return Rules(locked, limits, self.covered | other.covered, glide, self.show or other.show)
 
-    def allow(self, path: str, number: float) -> bool:
-        low, high = self.limits.get(path, (number, number))
-        return path not in self.locked and low <= number <= high
-
 
 @dataclass
 class Surface:
@@ -323,6 +350,8 @@ class Surface:
     knobs: list[Knob] = field(default_factory=list)
     aliases: list[Alias] = field(default_factory=list)
     flow: dict[str, str] = field(default_factory=dict)  # A line about each node, by path.
+    wiring: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # What each reads.
+    unheard: list[str] = field(default_factory=list)  # Nodes that lead nowhere.
     inputs: set[int | None] = field(default_factory=set)  # The live channels that it reads.
     warnings: list[Problem] = field(default_factory=list)
     count_in: int = 0
@@ -334,6 +363,7 @@ class Surface:
     rules: Rules = field(default_factory=Rules)
     forms: dict[str, Hashable] = field(default_factory=dict)  # Of each node that is heard.
     labels: dict[str, str] = field(default_factory=dict)  # Names that a path had to respell.
+    overridden: set[str] = field(default_factory=set)  # By a `set` in its own text.
     reads_song: bool = False
     rig: str = ""
 
@@ -346,11 +376,11 @@ class Surface:
             name: getattr(rig, name) | getattr(self, name)
             for name in (
                 *("parameters", "flow", "inputs", "scenes", "exempt", "patterns"),
-                *("rules", "forms", "labels"),
+                *("rules", "forms", "labels", "wiring"),
             )
         } | {
             name: getattr(self, name) + getattr(rig, name)
-            for name in ("voices", "buses", "knobs", "aliases", "triggers", "warnings")
+            for name in ("voices", "buses", "knobs", "aliases", "triggers", "warnings", "unheard")
         }
         return replace(self, rig=rig.name, **joined)
 

@@ -231,6 +231,8 @@ class _Resolver:
         for key, tree in fields.entries("set"):
             with self._report.at(key.place, "set"):
                 parameter = paths.find(key.text).require_free()
+                if key.place.file == self._layers[0].source.file:
+                    self._surface.overridden.add(parameter.path)
                 parameter.value = self._values.quantity(
                     text_of(tree), parameter.domain, parameter.path
                 )
@@ -240,8 +242,10 @@ class _Resolver:
         for path, node in self._nodes.items():
             if path not in heard and node.type is not GROUP:
                 self._report.warn(node.place, f"{path} is never heard", "Nothing leads it to 'out'")
+                surface.unheard.append(path)
         for path, node in heard.items():
             surface.flow[path] = node.summary(f"/{surface.name}/")
+            surface.wiring[path] = node.sources()
             surface.forms[path] = form(node, f"/{surface.name}/")
             surface.inputs |= {w.channel for w in node.wires() if isinstance(w.source, LiveInput)}
         surface.voices = list(dict.fromkeys(node.voices for node in heard.values() if node.voices))

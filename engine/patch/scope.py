@@ -11,7 +11,14 @@ from ..values.paths import fold, segment
 from .model import LiveInput, NoteFilter, NoteSignal, Output, SongInput, Source, Voices, Wire
 from .report import refusal
 
-NOTE_SIGNALS = ("note.freq", "note.gate", "note.velocity", "note.key")
+NOTE_SIGNALS = (
+    "note.freq",
+    "note.gate",
+    "note.velocity",
+    "note.key",
+    "note.pressure",
+    "note.timbre",
+)
 RESERVED = ("in", "input", "note")
 
 

@@ -162,17 +162,29 @@ class Splicer:
             return self._replace(self._line_end(holder.end), self._line_end(holder.end), text)
         return self._replace(key.end, holder.end, f":{text}")
 
+    def drop_item(self, keys: Sequence[str], place: int) -> None:
+        holder = self._holder(keys)[0].get(keys[-1])
+        assert holder
+        if len(holder.items) == 1:
+            self.put(keys, [])
+        else:
+            self._cut(holder, place, place)
+
     def drop(self, keys: Sequence[str]) -> None:
         holder, (key, *_) = self._holder(keys)
         assert holder.entries is not None
-        name, value = holder.entries[fold(key)]
-        place = holder.items.index(name)
+        place = holder.items.index(holder.entries[fold(key)][0])
         if len(holder.entries) == 1 and keys[1:]:
             self.put(keys[:-1], {})
-        elif not holder.is_flow:
-            start = self._text.rfind("\n", 0, name.start) + 1
-            self._replace(start, self._line_end(value.end) + len(self._newline), "")
-        elif place:
-            self._replace(holder.items[place - 1].end, value.end, "")
         else:
-            self._replace(name.start, holder.items[2].start, "")
+            self._cut(holder, place, place + 1)
+
+    def _cut(self, holder: Span, first: int, last: int) -> None:
+        start, end = holder.items[first].start, holder.items[last].end
+        if not holder.is_flow:
+            start = self._text.rfind("\n", 0, start) + 1
+            self._replace(start, self._line_end(end) + len(self._newline), "")
+        elif first:
+            self._replace(holder.items[first - 1].end, end, "")
+        else:
+            self._replace(start, holder.items[last + 1].start, "")

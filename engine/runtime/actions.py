@@ -6,7 +6,7 @@ from ..native import Value, Variable, maximum, select, subroutine, when
 from . import edits, keys, mono, pending, programs, ramps, transport, voices
 from .core import Core
 from .events import PENDING_SIZE, UNREPORTED, Action, Event, Outcome
-from .program import TICK, Life, Mode, Motion, Pool, Program, VoiceState
+from .program import TICK, Life, Mode, Motion, Pool, Program, Voice, VoiceState
 
 
 def _length(core: Core, event: Event) -> Value:
@@ -104,8 +104,22 @@ def _release(core: Core, _event: Event) -> None:
 
 def _bend(core: Core, event: Event) -> None:
     for pool, voice in voices.sounding(core):
-        with when(voice.player == event.player):
-            voices.bend(core, pool, voice, event.value)
+        with when(_is_under_the_hand(voice, event)):
+            voices.bend(core, pool, voice, event)
+
+
+def _express(core: Core, event: Event) -> None:
+    for _, voice in voices.sounding(core):
+        with when(_is_under_the_hand(voice, event)):
+            voices.express(core, voice, event, core.clock.frames(voices.BEND_SECONDS))
+
+
+def _is_under_the_hand(voice: Voice, event: Event) -> Value:
+    return (voice.player == event.player) & ((event.note == 0) | (voice.note == event.note))
+
+
+def _nudge(core: Core, event: Event) -> None:
+    core.clock.anchor_beat += event.value
 
 
 def _hush(core: Core, event: Event) -> None:
@@ -167,6 +181,8 @@ _HANDLERS: dict[Action, Callable[[Core, Event], None]] = {
     Action.NOTE_OFF: _note_off,
     Action.RELEASE: _release,
     Action.BEND: _bend,
+    Action.EXPRESS: _express,
+    Action.NUDGE: _nudge,
     Action.HUSH: _hush,
     Action.SWAP: _swap,
     Action.EDIT: _edit,

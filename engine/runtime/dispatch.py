@@ -1,6 +1,6 @@
 """Events on the audio thread: out of the inbox, through the pending pool, into effect."""
 
-from ..native import Value, Variable, loop, loop_while, maximum, minimum, subroutine, when
+from ..native import Value, Variable, loop, loop_while, maximum, minimum, select, subroutine, when
 from . import pending, transport
 from .actions import perform
 from .core import Core
@@ -22,7 +22,8 @@ def drain(core: Core) -> None:
 
 def _admit(core: Core, event: Event) -> None:
     clock, is_edit = core.clock, event.action == Action.EDIT
-    event.due = clock.later(event.due, event.due_in_beats)
+    later = clock.later(event.due, event.due_in_beats)
+    event.due = select(event.frame != 0, event.frame.to(later.type), later)
     with when((event.grid > 0) & transport.is_running(core)):
         event.due, event.due_in_beats = clock.next_multiple(event.grid) + event.after, 1
     with when(is_edit):  # It waits for the fade of the one before.

@@ -27,6 +27,8 @@ class Action(IntEnum):
     RELEASE = 12  # Lets go of every note.
     RESTART = 13  # Puts the song at `value` beats.
     METRE = 14  # Bars of `value` beats, counted in notes of `key` beats.
+    EXPRESS = 15  # The pressure and timbre of a player's voices, or of one `note`.
+    NUDGE = 16  # Moves the clock on by `value` beats, to keep step with another.
 
 
 class Outcome(IntEnum):
@@ -56,11 +58,14 @@ class Event(Record):
     batch = Field(I64)
     due_in_beats = Field(I32)
     outcome = Field(I32)
-    frame = Field(I64)  # When the outcome came about.
+    frame = Field(I64)  # When the outcome came about. In the inbox, if not zero, when it is due.
     note = Field(I64)
     player = Field(I64)
     key = Field(F32)
     bend = Field(F32)
+    shift = Field(F32)  # Semitones of bend that no group's range scales, as MPE's is.
+    pressure = Field(F32)
+    timbre = Field(F32)
 
 
 class Ring(Record):

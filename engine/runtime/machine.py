@@ -14,6 +14,7 @@ from .monitor import Monitor
 from .program import MAX_CHANNELS
 from .safety import LATENCY
 from .store import Store
+from .wall import WallClock
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Machine:
     def __init__(self, code: bytes, format_: Format, *, shared: bool = False) -> None:
         self.format, self._code = format_, code
         self.monitor = Monitor.create(format_.rate, format_.outputs, format_.inputs, shared=shared)
+        self.wall = WallClock(self.monitor, format_.rate, format_.block)
         self.core = core = Core.allocate()
         core["host"] = this_host()
         core["clock"]["rate"] = format_.rate
@@ -72,10 +74,10 @@ class Machine:
         """Another like it, with no device."""
         return Machine(self._code, replace(self.format, block=Format.block, **changes))
 
-    def beat(self) -> float:
+    def beat(self, frame: float | None = None) -> float:
         """The audio thread may be changing the tempo meanwhile, so this is only for judging by."""
         clock = self.core["clock"][0]
-        frames = int(clock["frame"] - clock["anchor_frame"])
+        frames = (clock["frame"] if frame is None else frame) - clock["anchor_frame"]
         return float(clock["anchor_beat"] + frames * clock["beats_per_frame"])
 
     def keep_time(self) -> None:

@@ -1,6 +1,6 @@
 """Mono and legato groups. The newest key has the one voice, and hands it back when it lifts."""
 
-from ..native import F64, Value, Variable, select, when
+from ..native import Value, Variable, select, when
 from . import keys, voices
 from .core import Core
 from .events import Event
@@ -32,7 +32,7 @@ def _take_over(core: Core, pool: Pool, voice: Voice, event: Event) -> None:
     voice.state, voice.quiet = VoiceState.HELD, 0
     voice.key, voice.note, voice.player = event.key, event.note, event.player
     voice.changed()
-    aim(core, voice.pitch, (event.key + event.bend * pool.bend_range).to(F64), 0)
+    voices.take_up(core, pool, voice, event)
 
 
 def lift(core: Core, pool: Pool, voice: Voice, note: Value) -> None:

@@ -122,6 +122,10 @@ class VoiceState(IntEnum):
     FADING = 3
 
 
+EXPRESSION = ("pressure", "timbre")
+VOICE_SLOTS = ("pitch", "fade", *EXPRESSION)
+
+
 class Voice(Record):
     gate = Field(F32)
     velocity = Field(F32)
@@ -139,6 +143,8 @@ class Voice(Record):
     ghost = Link(lambda: Unit)  # Where else it sounds while an edit fades, if anywhere.
     pitch = Inline(Slot)
     fade = Inline(Slot)
+    pressure = Inline(Slot)
+    timbre = Inline(Slot)
 
     def changed(self) -> None:
         """Tells its unit that the gate, key or velocity has moved."""

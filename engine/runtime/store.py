@@ -2,6 +2,8 @@
 
 import ctypes
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
@@ -39,6 +41,9 @@ class Report(NamedTuple):
     length: float
     length_in_beats: int
     glide: float
+    shift: float
+    pressure: float
+    timbre: float
 
 
 class Store:
@@ -56,7 +61,7 @@ class Store:
         self._reports_read = address_of(reports["read"])
         self._last_id = address_of(core["last_id"])
         self._pending_count = core["pending_count"]
-        self._lock = threading.Lock()
+        self._lock, self._is_held = threading.RLock(), False
         self._ids = count(1)
         self._written = self._reports_taken = 0
         self._waiting: dict[float, Fields] = {}
@@ -65,7 +70,7 @@ class Store:
         """Gives each event its `id`. All of them land in one block, or none is sent."""
         with self._lock:
             unread = self._written - self.acquire(self._inbox_read)
-            can_wait = unread >= BACKLOG and all(map(_is_plain_set, batch))
+            can_wait = unread >= BACKLOG and not self._is_held and all(map(_is_plain_set, batch))
             added = sum(not (can_wait and event["slot"] in self._waiting) for event in batch)
             self._require_room(batch, RING_SIZE - unread - len(self._waiting) - added)
             for event in batch:
@@ -75,6 +80,17 @@ class Store:
                     self._waiting[event["slot"]] = event
             if not can_wait:
                 self._publish(batch)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """All that is posted inside lands in one block."""
+        with self._lock:
+            self._is_held = True
+            try:
+                yield
+            finally:
+                self._is_held = False
+                self.release(self._inbox_written, self._written)
 
     def flush(self) -> None:
         """Sends the sets that were waiting, once the audio thread has caught up."""
@@ -97,7 +113,13 @@ class Store:
             self._inbox[self._written % RING_SIZE] = Event.row(**event)
             self._written += 1
         self._waiting.clear()
-        self.release(self._inbox_written, self._written)
+        if not self._is_held:
+            self.release(self._inbox_written, self._written)
+
+    @property
+    def waiting_count(self) -> int:
+        """Of the events that wait for their time, and of those that may once they are read."""
+        return int(self._pending_count[0] + self._written - self.acquire(self._inbox_read))
 
     def has_arrived(self, event_id: int) -> bool:
         return bool(self.acquire(self._last_id) >= event_id)
@@ -118,7 +140,7 @@ def _is_plain_set(event: Fields) -> bool:
 
 
 def _is_scheduled(event: Fields) -> bool:
-    return bool(event.get("due") or event.get("grid"))
+    return bool(event.get("due") or event.get("grid") or event.get("frame"))
 
 
 def _needs_pending_room(event: Fields) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..native import F64, Operand, Value, Variable, loop, maximum, select, subroutine, when
 from .core import Core
 from .events import Event
-from .program import SILENCE, TICK, Handover, Pool, Program, Unit, Voice, VoiceState
+from .program import EXPRESSION, SILENCE, TICK, Handover, Pool, Program, Unit, Voice, VoiceState
 from .ramps import aim
 
 FADE_SECONDS = 0.005
@@ -50,8 +50,21 @@ def start(core: Core, event: Event) -> None:
     voice.note, voice.player = event.note, event.player
     core.notes_started += 1
     voice.started, voice.order = now, core.notes_started
-    aim(core, voice.pitch, (event.key + event.bend * pool.bend_range).to(F64), 0)
+    take_up(core, pool, voice, event)
     aim(core, voice.fade, 1.0, 0)
+
+
+def take_up(core: Core, pool: Pool, voice: Voice, event: Event) -> None:
+    """A new note starts with the wheel and the finger where they already are."""
+    aim(core, voice.pitch, (event.key + event.bend * pool.bend_range + event.shift).to(F64), 0)
+    express(core, voice, event, 0)
+
+
+def express(core: Core, voice: Voice, event: Event, frames: Operand) -> None:
+    for name in EXPRESSION:
+        slot, wanted = getattr(voice, name), getattr(event, name).to(F64)
+        with when(slot.target != wanted):
+            aim(core, slot, wanted, frames)
 
 
 def _clear(unit: Unit, lane: Value) -> None:
@@ -114,8 +127,9 @@ def _close_gate(core: Core, pool: Pool, voice: Voice) -> None:
             fade_out(core, voice)
 
 
-def bend(core: Core, pool: Pool, voice: Voice, amount: Value) -> None:
-    aim(core, voice.pitch, voice.key + amount * pool.bend_range, core.clock.frames(BEND_SECONDS))
+def bend(core: Core, pool: Pool, voice: Voice, event: Event) -> None:
+    pitch = voice.key + event.value * pool.bend_range + event.shift
+    aim(core, voice.pitch, pitch, core.clock.frames(BEND_SECONDS))
 
 
 def tick(core: Core, program: Program) -> None:

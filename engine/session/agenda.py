@@ -6,7 +6,7 @@ from itertools import count
 
 from ..commands.table import Caller, Reply
 from ..patch.model import Parameter
-from ..runtime.events import Action
+from ..runtime.events import Action, Outcome
 from ..runtime.machine import Machine
 from ..runtime.store import Report
 from ..values.errors import SidemanError
@@ -24,6 +24,7 @@ class _Item:
     source: str
     is_waiting: bool = False
     ramps: list[Parameter] = field(default_factory=list)
+    on_start: Callable[[], None] | None = None
     cue: tuple[Caller, Cue] | None = None
 
 
@@ -56,9 +57,21 @@ class Agenda:
     def moved_by(self, batch: int) -> list[Parameter]:
         return self._items[batch].ramps
 
+    def ramping(self) -> set[str]:
+        return {each.path for item in self._items.values() for each in item.ramps}
+
     def take_note(self, report: Report) -> None:
-        if item := self._items.get(report.batch):
+        if (item := self._items.get(report.batch)) and item.is_waiting:
             item.is_waiting = False
+            if item.on_start and report.outcome == Outcome.APPLIED:
+                item.on_start()
+
+    def then(self, batch: int, on_start: Callable[[], None]) -> None:
+        """Runs it as the batch starts, which may be now."""
+        if (item := self._items.get(batch)) and item.is_waiting:
+            item.on_start = on_start
+        else:
+            on_start()
 
     def tidy(self) -> None:
         for batch, item in list(self._items.items()):

@@ -18,6 +18,7 @@ from ..values.errors import SidemanError
 from ..values.units import Quantity, decibels
 from . import editing, playing
 from .bill import Bill
+from .history import held_back
 from .listening import pictured, recent_output, within_memory
 from .session import Session
 from .timing import Timing
@@ -59,8 +60,10 @@ def audition(
     after = _stand_in(session, bill)
     if edits:
         editing.edit(after, caller, **edits)
-    if values or by:
-        playing.set_(after, caller, values, by)
+    moved = playing.set_(after, caller, values, by) if values or by else {}
+    warnings += [
+        f"{r['path']} would stop at {r['display']}" for r in moved.get("values", ()) if r["clamped"]
+    ]
 
     sound, played = _test_input(session, length)
     reads_input = any(each.parameters.surface.inputs for each in (before, after))
@@ -71,6 +74,7 @@ def audition(
     return {
         "played": " and ".join([played] * reads_input + struck) or "the patch alone",
         **compared(*(measure(audio, rate, gains) for audio, gains in (old, new))),
+        **held_back(moved.get("held_by_ai_rules")),
         "difference_db": round(decibels(apart), 1),
         "cpu": {"before": loads[0], "after": loads[1]},
         "warnings": warnings + [str(each) for each in after.parameters.surface.warnings],
@@ -89,7 +93,7 @@ def _stand_in(live: Session, bill: Bill | None = None) -> Session:
         house |= {HOUSE["show"]: Quantity(0.0), HOUSE["count_in"]: Quantity(0.0)}
         values = {path: v for each in programs for path, v in parameters.moved(each).items()}
         parts = [replace(live.show.part_of(each), ready=None) for each in programs]
-        twin.policy.left_behind = dict(live.policy.left_behind)
+        twin.policy.left_behind, twin.policy.glides = dict(live.policy.left_behind), False
     if bill:
         bill.parts[0].ready = None
         twin.show.stage(bill, 0, SOURCE, fade=0)

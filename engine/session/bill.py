@@ -100,10 +100,10 @@ class Stagehand:
             "is_rig": is_rig,
             "feeds_rig": bool(not is_rig and bill.rig and bill.rig.plan.surface.reads_song),
         }
-        values = self._song_values(bill, part) if values is None else values
+        values = self.song_values(bill, part) if values is None else values
         return LoadedProgram(part.plan, part.source, self._machine, tempo, values, **role)
 
-    def _song_values(self, bill: Bill, part: Part) -> dict[str, Quantity]:
+    def song_values(self, bill: Bill, part: Part) -> dict[str, Quantity]:
         song, surface, report = part.song, part.plan.surface, Report("invalid_set_list")
         if bill.rig and part is not bill.rig:
             if fold(surface.name) == fold(bill.rig.plan.surface.name):

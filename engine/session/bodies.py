@@ -10,7 +10,7 @@ from ..compiler.plan import Memory, Stage
 from ..native.jit import Library
 from ..native.records import Rows, address_of, allocate
 from ..patch.model import Parameter, Voices
-from ..runtime.program import Pool, Voice
+from ..runtime.program import VOICE_SLOTS, Pool, Voice
 
 _SPARE_VOICES = 128  # So that an edit can add voices without moving those that sound.
 
@@ -33,7 +33,8 @@ class VoicePool:
         self.address = address_of(self.record)
         self.voices = voices = Voice.allocate(max(2 * group.lanes, _SPARE_VOICES))
         voices["number"] = np.arange(len(voices))
-        voices["pitch"]["program"] = voices["fade"]["program"] = program
+        for name in VOICE_SLOTS:
+            voices[name]["program"] = program
         self.record["voices"], self.record["mode"] = address_of(voices), group.mode
 
     def suits(self, group: Voices) -> bool:

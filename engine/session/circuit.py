@@ -16,6 +16,7 @@ from ..runtime.machine import Machine
 from ..runtime.program import (
     MAX_CHANNELS,
     TICK,
+    VOICE_SLOTS,
     Blend,
     Circuit,
     Copy,
@@ -170,7 +171,7 @@ class Wiring:
                 else VoicePool(group, address_of(self._housing.program))
             )
         for pool in old.values():
-            for record in (pool.record, pool.voices["pitch"], pool.voices["fade"]):
+            for record in (pool.record, *(pool.voices[name] for name in VOICE_SLOTS)):
                 self.assign(record["is_dead"], 1)
         self.link("pool", None, [pool.address for pool in pools.values()])
         return pools
@@ -246,7 +247,7 @@ class Wiring:
         voices, controls = pool.voices[: len(numbers)], body.stage.instances[0].controls
         assign(voices["lane"], numbers % width)
         assign(voices["unit"], address_of(units) + numbers // width * units.itemsize)
-        for name in ("pitch", "fade"):
+        for name in VOICE_SLOTS:
             assign(voices[name]["readers"], units["bit"][numbers // width])
         for name, value in {
             "count": body.lane_count,

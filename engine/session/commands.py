@@ -1,6 +1,7 @@
 """The live commands. This file imports nothing slow, so the shell can read it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..commands.table import Argument, Command, Effect, Shape, Where, join
@@ -135,7 +136,24 @@ _READING = [
         Argument("since", Shape.WHOLE, "The last `latest` seen.", limits=(0, 2**53)),
         hidden=True,
     ),
-    _live("reading", "outline", "The parameters, for a client to build controls.", hidden=True),
+]
+
+_surface = partial(_live, "panels", hidden=True)
+_SURFACES = [
+    _surface("outline", "The patch, for a client to build controls."),
+    _surface("watch", "What has moved.", _inside("afresh", "Start with everything.")),
+    _surface(
+        "touch",
+        "Move parameters by hand.",
+        Argument("positions", Shape.SETTINGS, "From 0 to 1 along their scales."),
+        Argument("values", Shape.SETTINGS, "Or values."),
+    ),
+    _surface(
+        "key",
+        "Press or lift a key.",
+        Argument("key", Shape.VALUE, "All are lifted if left out."),
+        Argument("velocity", Shape.VALUE, "From 0, which lifts it, to 1."),
+    ),
 ]
 
 _PLAYING = [
@@ -241,6 +259,10 @@ _EDITING = [
         Argument("scene", Shape.TEXT, "A scene, for a switch to recall."),
         Argument("do", Shape.TEXT, "A command for a switch, such as next, tap, fire or panic."),
         Argument("cc", Shape.WHOLE, "This controller number, with no waiting.", limits=(0, 127)),
+        Argument("mode", Shape.TEXT, "For a switch.", choices=("toggle", "momentary", "any")),
+        Argument("encoder", Shape.TEXT, "If it is one.", choices=("twos", "offset", "signed")),
+        Argument("takeover", Shape.TEXT, "scale if left out.", choices=("scale", "pickup", "jump")),
+        Argument("also", Shape.FLAG, "Keep what the control was taught before."),
         Argument("remove", Shape.FLAG, "Forget the target's learnt mappings."),
         example="room/mix --max 60%",
         effect=Effect.ACTS,
@@ -367,5 +389,5 @@ _STAGING = [
     ),
 ]
 
-COMMANDS = [*_READING, *_PLAYING, *_EDITING, *_STAGING]
+COMMANDS = [*_READING, *_PLAYING, *_EDITING, *_STAGING, *_SURFACES]
 TABLE = join(COMMANDS)

@@ -64,13 +64,10 @@ def _heading(session: Session, caller: Caller, *, takes_news: bool) -> Reply:
         **session.transport.status(),
         "master": parameters.display(HOUSE["master"]),
         "show_mode": session.policy.is_showtime,
-        "macros": [_macro(parameters, p) for p in surface.parameters.values() if _is_macro(p)],
+        "macros": [_macro(parameters, p) for p in surface.parameters.values() if p.is_macro],
         "scenes": list(session.scenes.all(session.programs.in_place())),
         **session.policy.described(),
-        "midi": [
-            str(each).replace(f"/{surface.name}/", "")
-            for each in (*session.learning.knobs, *session.learning.triggers)
-        ],
+        "midi": [str(each).replace(f"/{surface.name}/", "") for each in session.learning.mappings],
         "player_changed": [
             f"{surface.short(each.path)} {each.display} ({each.source})"
             for each in reversed(news)
@@ -80,10 +77,6 @@ def _heading(session: Session, caller: Caller, *, takes_news: bool) -> Reply:
         "warnings": patch_warnings(session),
     }
     return {key: _cut(value) for key, value in parts.items() if value not in ("", [], {})}
-
-
-def _is_macro(each: Parameter) -> bool:
-    return each.is_control and bool(each.words or each.targets or each.path.count("/") == 2)
 
 
 def _macro(parameters: Parameters, control: Parameter) -> str:
@@ -108,13 +101,14 @@ def _flow(parameters: Parameters) -> dict[str, str]:
     surface = parameters.surface
     lines = {path: [f"pattern to {surface.short(p.to)}"] for path, p in surface.patterns.items()}
     lines |= {path: [line] for path, line in surface.flow.items()}
+    lines |= {path: ["never heard"] for path in surface.unheard}
     for each in surface.parameters.values():
         owner = each.path
         while owner and owner not in lines:
             owner = owner.rpartition("/")[0]
         source = each.driven_by and f"from {each.driven_by.rpartition('/')[2]}"
         said = f"{each.path[len(owner) + 1 :]} {source or parameters.display(each)}"
-        if owner and said != "bypass off" and not _is_macro(each):
+        if owner and said != "bypass off" and not each.is_macro:
             lines[owner].append(said + " (meter)" * each.is_meter)
     whole = _without_repeats({path: ", ".join(parts) for path, parts in lines.items()})
     return {_label(surface, path): _clipped(line) for path, line in whole.items()}

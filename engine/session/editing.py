@@ -8,10 +8,10 @@ from typing import Any
 from ..commands.table import Caller, Reply, is_model
 from ..patch.edits import Editor
 from ..patch.model import Parameter
-from ..patch.source import PatchSource
+from ..patch.source import BUNDLED, PatchSource
 from ..patch.splice import data_of
 from ..values.domain import Kind
-from ..values.errors import SidemanError, about, quoted
+from ..values.errors import SidemanError, about, listed, quoted
 from ..values.folders import Folders
 from ..values.units import Quantity
 from .learning import PATIENCE_SECONDS
@@ -59,16 +59,20 @@ def edit(
         message = "one edit changes the song or the rig, not both"
         raise SidemanError("bad_argument", message, "Make two edits")
 
+    dropped: list[str] = []
+
     def change(editor: Editor) -> None:
         for verb, path, value in steps:
             with about(verb):
                 if verb in ("remove", "replace"):
                     session.policy.require_uncovered(editor.full_path(path), caller.source)
                 getattr(editor, verb)(path, *[value] * (verb != "remove"))
+        dropped.extend(each for path in remove or () for each in editor.forget(path))
 
     what = ", ".join(f"{verb} {path}" for verb, path, _ in steps)
     session.reviser.edit(programs.pop(), change, caller.folders, caller.source, what)
-    return {"edited": what, "warnings": patch_warnings(session)}
+    losses = [f"These went with it: {listed(dropped)}"] * bool(dropped)
+    return {"edited": what, "warnings": losses + patch_warnings(session)}
 
 
 def pattern(
@@ -95,6 +99,7 @@ def map_(
     path: str = "",
     cc: int | None = None,
     remove: bool = False,
+    also: bool = False,
     **fields: Any,
 ) -> Reply:
     if sum(map(bool, (path, fields.get("scene"), fields.get("do")))) != 1:
@@ -109,7 +114,7 @@ def map_(
             policy.require_free([parameter], caller.source)
             if parameter.path in session.parameters.surface.parameters:
                 program = session.reviser.program_at(parameter.path)
-            is_switch = parameter.domain.kind in (Kind.TOGGLE, Kind.BUTTON)
+            is_switch = parameter.domain.kind in (Kind.TOGGLE, Kind.BUTTON) or "mode" in fields
             target = {"path": program.surface.short(parameter.path)}
             fields |= {} if remove else _ends_allowed(session, caller, parameter, fields)
         elif "scene" in fields:
@@ -117,7 +122,7 @@ def map_(
         target |= {key: str(value) for key, value in fields.items()}
         if remove:
             return {"removed": session.learning.forget(target, program, caller)}
-        session.learning.begin(target, is_switch, program, caller)
+        session.learning.begin(target, is_switch, also, program, caller)
         if cc is not None:
             return {"mapped": session.learning.finish({"cc": str(cc)})}
         return session.learning.status() | {"waits": f"{PATIENCE_SECONDS} s for a control to move"}
@@ -149,8 +154,8 @@ def save(
         raise SidemanError(
             "bad_argument", f"{quoted(file)} does not end in .yaml", "Add that ending"
         )
-    if not path and program.source.path:
-        folders.reach(program.source.path)
+    if not path and (own := program.source.path) and not own.is_relative_to(BUNDLED):
+        folders.reach(own)
     return {"saved": str(session.reviser.save(program, path, overwrite, caller.source))}
 
 

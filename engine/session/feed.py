@@ -1,10 +1,14 @@
 """The change feed: what the audio thread applied, when, and for whom."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
+
+from ..commands.table import Reply
 
 _MOST_READERS = 100
+_MOST_CALLS = 12
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Feed:
         self._by_path: dict[str, Change] = {}
         self._sources: dict[str, int] = {}
         self._names: list[str] = []
+        self.calls: list[Reply] = []
         self._seen: dict[str, int] = {}
 
     def source_id(self, source: str) -> int:
@@ -36,6 +41,29 @@ class Feed:
         self.latest += 1
         self._by_path.pop(path, None)
         self._by_path[path] = Change(self.latest, seconds, self._names[source_id], path, display)
+
+    def add_call(self, command: str, arguments: Mapping[str, Any], reply: Reply) -> None:
+        """What a model has asked for, in a few words for the performer."""
+        words = [command]
+        for key, value in arguments.items():
+            named = key not in (
+                "values",
+                "notes",
+                "name",
+                "path",
+                "patch",
+                "source",
+                "song",
+                "file",
+            )
+            words += [key] * named + [_in_brief(value)] * (
+                value not in (True, None) and key != "text"
+            )
+        outcome = (
+            reply.get("words") or reply.get("undone") or reply.get("error", {}).get("message", "")
+        )
+        call = {"what": " ".join(words)[:160], "outcome": outcome[:160], "ok": reply["ok"]}
+        self.calls = [*self.calls[1 - _MOST_CALLS :], call]
 
     def since(self, number: int) -> list[Change]:
         newest_first = reversed(self._by_path.values())
@@ -50,3 +78,11 @@ class Feed:
 
     def keep_only(self, paths: Container[str]) -> None:
         self._by_path = {path: change for path, change in self._by_path.items() if path in paths}
+
+
+def _in_brief(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(
+            f"{key} {e.get('type', '') if isinstance(e, dict) else e}" for key, e in value.items()
+        )
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -37,6 +37,7 @@ class Lesson:
 
     target: Entry
     takes_switch: bool
+    adds: bool
     program: LoadedProgram
     file: Path
     who: str
@@ -49,6 +50,7 @@ class Learning:
         self._read: dict[Path, tuple[Stamp, list[Entry]]] = {}
         self._unwritten: set[Path] = set()
         self._lesson: Lesson | None = None
+        self._latest: tuple[Path, Entry] | None = None
         self.follow()
 
     def follow(self) -> None:
@@ -63,9 +65,10 @@ class Learning:
                 self.problems.append(f"Learnt mappings cannot be read: {error}")
         surface = self._session.parameters.surface
         own: list[Knob | Trigger] = [*surface.knobs, *surface.triggers]
-        every = [each for each in own if not any(map(each.shares_control, learnt))] + learnt
-        self.knobs = [each for each in every if isinstance(each, Knob)]
-        self.triggers = [each for each in every if isinstance(each, Trigger)]
+        self.mappings = [each for each in own if not any(map(each.shares_control, learnt))] + learnt
+        self.by_control: dict[tuple[str, int], list[Knob | Trigger]] = {}
+        for each in self.mappings:
+            self.by_control.setdefault((each.kind, each.number), []).append(each)
 
     def _file_of(self, program: LoadedProgram) -> Path | None:
         file = sidecar("mappings", program.source, program.surface.name, self._session.home)
@@ -87,19 +90,21 @@ class Learning:
             return lesson if session.machine.monitor.count("frame") < lesson.last_frame else None
         return None
 
-    def begin(self, target: Entry, takes_switch: bool, program: LoadedProgram, by: Caller) -> None:
+    def begin(
+        self, target: Entry, takes_switch: bool, adds: bool, program: LoadedProgram, by: Caller
+    ) -> None:
         _checked({"cc": 1} | target, program.surface)
         file = writable(self._file_of(program), program.source, by.folders)
         self._entries(file)  # A damaged file must not be written over.
         machine = self._session.machine
         end = machine.monitor.count("frame") + PATIENCE_SECONDS * machine.format.rate
-        self._lesson = Lesson(target, takes_switch, program, file, by.source, end)
+        self._lesson = Lesson(target, takes_switch, adds, program, file, by.source, end)
 
     def cancel(self) -> None:
         self._lesson = None
 
     def finish(self, control: Entry) -> str:
-        """The control loses whatever it was taught before."""
+        """The control loses whatever it was taught before, unless the lesson is to add to that."""
         lesson, self._lesson = self._lesson, None
         assert lesson
         surface, entry = lesson.program.surface, control | lesson.target
@@ -107,10 +112,21 @@ class Learning:
         kept = [
             each
             for each in self._entries(lesson.file)
-            if not any(map(new.shares_control, _read([each], surface, Report())))
+            if lesson.adds or not any(map(new.shares_control, _read([each], surface, Report())))
         ]
         self._change(lesson.file, [*kept, entry], lesson.who, f"map {new}")
+        self._latest = lesson.file, entry
         return str(new)
+
+    def amend(self, **fields: str | None) -> None:
+        """Corrects the latest entry, as more is heard from its control. None drops a key."""
+        assert self._latest
+        file, entry = self._latest
+        whole = {key: value for key, value in (fields | entry | fields).items() if value}
+        entries = [whole if each == entry else each for each in self._entries(file)]
+        self._latest, self._read[file] = (file, whole), (None, entries)
+        self._unwritten.add(file)
+        self.follow()
 
     def forget(self, target: Entry, program: LoadedProgram, by: Caller) -> int:
         file = writable(self._file_of(program), program.source, by.folders)

@@ -72,12 +72,11 @@ def _picture(audio: Rows, rate: int) -> bytes:
 
 
 def recent_output(session: Session, seconds: float) -> tuple[Rows, Rows]:
-    """The first bus as the audience heard it, and the limiter's gains."""
+    """The bus on the first output as the audience heard it, and the limiter's gains."""
     monitor, format_ = session.machine.monitor, session.machine.format
     stop, buses = monitor.count("frame"), session.parameters.surface.buses
     start = stop - round(seconds * format_.rate)
-    rig = session.programs.rig
-    first = next(iter(rig.surface.buses if rig else buses), None)
+    first = min(buses, key=lambda bus: min(bus.channels), default=None)
     channels = (first and first.channels_on(format_.outputs)) or range(min(format_.outputs, 2))
     rings = [monitor.between(start, stop, channel, 1)[0] for channel in channels]
     return np.transpose(rings), monitor.gains_between(start, stop)

@@ -29,6 +29,7 @@ class LoadedProgram:
         feeds_rig: bool = False,
     ) -> None:
         self.source, self.is_rig, self.feeds_rig = source, is_rig, feeds_rig
+        self.values_entered = values
         self.record = Program.allocate()
         self.address = address_of(self.record)
         self.record["presence"] = Slot.row(program=self.address)

@@ -63,6 +63,7 @@ class Parameters:
                 if live is None or live.slot is not slot:
                     live = _Live(parameter, slot, address_of(slot), program)
                 live.parameter, self._live[path] = parameter, live
+        self.meters = [each for each in self.surface.parameters.values() if each.is_meter]
         self._by_slot = {live.address: live for live in self._live.values()}
 
     def snapshot(self) -> "Parameters":
@@ -108,6 +109,14 @@ class Parameters:
         live = self._live.get(parameter.path)
         return bool(live and live.batch == batch and self._ramping_to(live))
 
+    def is_moving(self, parameter: Parameter) -> bool:
+        return self._ramping_to(self._live[parameter.path]) is not None
+
+    def heading_for(self, parameter: Parameter) -> Quantity | None:
+        """The end of a change that is waiting or under way."""
+        live = self._live[parameter.path]
+        return next(reversed([*live.scheduled.values()]), None) or self._ramping_to(live)
+
     def halt(self, parameter: Parameter) -> Fields:
         return {"action": Action.HALT, "slot": self._live[parameter.path].address}
 
@@ -124,11 +133,7 @@ class Parameters:
         return parameter.domain.display(self._within_range(parameter, self.present(parameter)))
 
     def reading(self, parameter: Parameter, *, clamped: bool = False) -> dict[str, Any]:
-        domain, present, live = (
-            parameter.domain,
-            self.present(parameter),
-            self._live[parameter.path],
-        )
+        domain, present = parameter.domain, self.present(parameter)
         reading = {
             "path": parameter.path,
             "value": self.number(parameter, present),
@@ -138,7 +143,7 @@ class Parameters:
             "max": float(domain.high),
             "clamped": clamped,
         }
-        if target := next(reversed([*live.scheduled.values()]), None) or self._ramping_to(live):
+        if target := self.heading_for(parameter):
             reading |= {"target": self.number(parameter, target), "pending": True}
         return reading
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ..commands.table import Caller, Reply
+from ..patch.house import HOUSE
 from ..patch.model import Note, Parameter
 from ..values import units
 from ..values.domain import Domain, Kind
@@ -14,7 +15,6 @@ from .session import Session
 from .timing import Timing
 
 USUAL_VELOCITY = 0.8
-PRESS = Quantity(0.1)
 
 _VELOCITY = Domain(Unit.PROPORTION)
 
@@ -45,6 +45,8 @@ def set_(
                     raise SidemanError("bad_argument", f"{parameter.path} is given twice")
                 wanted[parameter] = interpret(parameter, value)
         session.policy.require_free(wanted, caller.source)
+        if HOUSE["tempo"] in wanted:
+            session.transport.require_own_tempo()
         pressed = [
             p for p, value in wanted.items() if p.domain.kind is Kind.BUTTON and value.number
         ] * (not hold)
@@ -62,10 +64,7 @@ def set_(
             )
         written = session.set(wanted, caller.source, timing, what)
         readings = [parameters.reading(p, clamped=written.values[p] != wanted[p]) for p in wanted]
-        if pressed:  # A caller with no finger to lift.
-            session.write(
-                dict.fromkeys(pressed, Quantity(0)), caller.source, Timing(PRESS, timing.start)
-            )
+        session.release(pressed, caller.source, timing.start)
     return {"values": readings} | held_back(written.held)
 
 

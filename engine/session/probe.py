@@ -23,8 +23,13 @@ class Probe:
 
     def find(self, given: str) -> str:
         surface = self._session.parameters.surface
-        nodes = Directory(surface.name, {path: path for path in surface.flow}, "node", surface.rig)
-        return nodes.find(given, endings=True)
+        known = {path: path for path in (*surface.flow, *surface.unheard)}
+        path = Directory(surface.name, known, "node", surface.rig).find(given, endings=True)
+        if path in surface.unheard:
+            raise SidemanError(
+                "bad_argument", f"{path} is not running", "Nothing leads it to 'out'"
+            )
+        return path
 
     def hear(self, node: str, seconds: float) -> Rows:
         """From now on. In a polyphonic group, it is the sum of the voices."""

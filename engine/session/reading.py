@@ -2,7 +2,6 @@
 
 from ..commands.table import Caller, Reply, is_model
 from ..patch.model import Surface
-from ..patch.outline import outlined
 from ..runtime.machine import Format
 from .session import Session
 
@@ -80,10 +79,6 @@ def changes(session: Session, caller: Caller, since: int = 0) -> Reply:
             "latest": session.feed.latest,
             "changes": list(map(vars, session.feed.since(since))),
         }
-
-
-def outline(session: Session, caller: Caller) -> Reply:
-    return outlined(session.parameters.surface)
 
 
 def patch_warnings(session: Session) -> list[str]:

@@ -28,9 +28,11 @@ _SAMPLE_BYTES = 3
 # What a log keeps of each kind of event.
 LOGGED = {
     Action.SET: ("value", "value_in_beats", "length", "length_in_beats", "glide"),
-    Action.NOTE_ON: ("key", "value", "note", "player", "bend"),
+    Action.NOTE_ON: ("key", "value", "note", "player", "bend", "shift", "pressure", "timbre"),
     Action.NOTE_OFF: ("note",),
-    Action.BEND: ("player", "value"),
+    Action.BEND: ("player", "note", "value", "shift"),
+    Action.EXPRESS: ("player", "note", "pressure", "timbre"),
+    Action.NUDGE: ("value",),
     Action.HUSH: ("player",),
     Action.HALT: (),
     Action.PANIC: (),

@@ -9,12 +9,14 @@ from multiprocessing.connection import Connection, Listener, answer_challenge, d
 from pathlib import Path
 
 from ..commands import channel
-from ..commands.table import Caller, Reply, Table, Where, failure
+from ..commands.table import Caller, Effect, Reply, Table, Where, failure, is_model
 from ..values.errors import SidemanError, quoted
 from ..values.folders import Folders
 from .session import Session
 
 HANG_UP_SECONDS = 0.1
+
+_EARS = ("listen", "audition")
 
 
 class Server:
@@ -25,6 +27,10 @@ class Server:
         self._lock = threading.Lock()
         self._clients: set[Connection] = set()
         self._owner: Connection | None = None
+        self._owners_status: Reply = {}
+        session.status_parts.append(
+            lambda: self._owners_status if self._owner in self._clients else {}
+        )
         self._last_left = time.monotonic()
         self._is_open = True
         # Its socket is in a private folder with a short name, however long the home's is.
@@ -68,7 +74,7 @@ class Server:
     def _answer(self, client: Connection, request: Reply) -> Reply:
         name = request["command"]
         if name == "claim":
-            return self._claim(client)
+            return self._claim(client, request["status"])
         command = self._table.get(name)
         if command is None or command.where is not Where.ENGINE:
             return failure(
@@ -78,13 +84,18 @@ class Server:
         if allowed is not None:
             allowed = (*allowed, *self._rig.get("allow", ()))
         caller = Caller(request["source"], Folders(request["base"], allowed), request["name"])
-        return command.run(request["arguments"], self._session, caller)
+        reply = command.run(request["arguments"], self._session, caller)
+        if is_model(caller.source) and (
+            command.effect not in (None, Effect.READS) or name in _EARS
+        ):
+            self._session.feed.add_call(name, request["arguments"], reply)
+        return reply
 
-    def _claim(self, client: Connection) -> Reply:
+    def _claim(self, client: Connection, status: Reply) -> Reply:
         with self._lock:
             if self._owner in self._clients - {client}:
                 hint = "Change its patch with 'sideman load', or end it with 'sideman quit'"
                 error = SidemanError("already_running", "another 'sideman play' is running", hint)
                 return failure("claim", error)
-            self._owner = client
+            self._owner, self._owners_status = client, status
         return {"ok": True, "rig": self._rig}

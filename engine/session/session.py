@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..commands.table import Caller, Reply, unwrap
+from ..commands.table import Caller, unwrap
 from ..compiler.plan import Compiler
 from ..native.records import Rows, address_of
 from ..patch.house import HOUSE
@@ -23,6 +23,7 @@ from .agenda import Agenda
 from .bill import Stagehand
 from .commands import TABLE
 from .feed import Feed
+from .following import Follower
 from .history import History, Step
 from .learning import Learning
 from .macros import Values, expanded
@@ -36,14 +37,16 @@ from .scenes import Scenes
 from .show import Show
 from .streaming import Streams
 from .swap import Programs
-from .timing import AT_ONCE, Timing
+from .timing import AT_ONCE, NOW, Timing
 from .transport import Transport, metre_event
 from .watch import Watcher
 
 UNDOING = Timing(Quantity(0.2))
 STALLED_SECONDS = 0.5
+CLOCK = "clock"  # The source of an outside clock's changes, which outrank any other to the tempo.
 
-_ON = Quantity(1.0)
+_ON, _PRESS = Quantity(1.0), Quantity(0.1)
+_SLOW_COMMANDS, _SONG_COMMANDS = ("undo", "redo"), ("next", "previous", "goto", "fire")
 
 
 class Written(NamedTuple):
@@ -74,6 +77,7 @@ class Session:
         self.show, self.reviser = Show(self), Reviser(self)
         self.watcher, self.recorder = Watcher(self), Recorder(self)
         self.learning, self.probe = Learning(self), Probe(self)
+        self.followers: dict[str, Follower] = {}  # Of the clients that are control surfaces.
         self.dropped_events = 0
         self._disk = threading.Lock()
         # What the process around the session adds to it.
@@ -81,11 +85,36 @@ class Session:
         self.wait: Callable[[float], object] = lambda seconds: self.advance(
             round(seconds * machine.format.rate)
         )
+        self.put_aside: Callable[[Callable[[], None]], object] = lambda work: work()
         self.end: Callable[[], dict[str, Any]] = dict
 
-    def do(self, command: str, arguments: Mapping[str, Any], who: str) -> Reply:
-        """Runs a command for a controller, which must not be holding `lock`."""
-        return unwrap(TABLE[command].run(arguments, self, Caller(who)))
+    def do(
+        self,
+        command: str,
+        arguments: Mapping[str, Any],
+        who: str,
+        complain: Callable[[SidemanError], object],
+    ) -> None:
+        """Runs a command for a controller, which must not be holding `lock`.
+
+        One that could wait for the compiler is put aside, so that notes and knobs do not wait too.
+        """
+
+        def run() -> None:
+            try:
+                unwrap(TABLE[command].run(arguments, self, Caller(who)))
+            except SidemanError as error:
+                complain(error)
+
+        if command not in _SLOW_COMMANDS + _SONG_COMMANDS:
+            run()
+        elif command in _SONG_COMMANDS and self.turn.acquire(blocking=False):
+            try:
+                run()
+            finally:
+                self.turn.release()
+        else:
+            self.put_aside(run)
 
     def follow(self) -> None:
         """Takes up the paths and groups of the programs that are now in place."""
@@ -137,6 +166,11 @@ class Session:
                 self.history.add(who, what, glide_to(before), glide_to(written.values))
             return written
 
+    def release(self, buttons: list[Parameter], who: str, start: Moment = NOW) -> None:
+        """For a press by a caller that has no finger to lift."""
+        if buttons:
+            self.write(dict.fromkeys(buttons, Quantity(0.0)), who, Timing(_PRESS, start))
+
     def _with_all_they_move(
         self, values: Mapping[Parameter, Quantity], who: str, timing: Timing
     ) -> Values:
@@ -159,6 +193,8 @@ class Session:
                 for each in switches
             ):
                 values = values | {HOUSE["transport"]: _ON}
+        if self.transport.leader and who != CLOCK:
+            values = {each: value for each, value in values.items() if each is not HOUSE["tempo"]}
         allowed = self.policy.allowed(values, who, timing)
         written = self.parameters.write(allowed, common, timing, self.policy.glide(who))
         if what:
@@ -219,6 +255,7 @@ class Session:
     def tend(self) -> None:
         """Housekeeping for the audio thread. A live engine calls it many times a second."""
         with self.lock:
+            self.machine.wall.look()
             self.machine.store.flush()
             for report in self.machine.store.take_reports():
                 self._take_note(report)

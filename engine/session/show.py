@@ -121,7 +121,7 @@ class Show:
         values: Mapping[str, Quantity] | None = None,
     ) -> None:
         """Puts another bill on stage."""
-        policy, part, left = self._session.policy, bill.parts[index], {}
+        policy, left = self._session.policy, {}
         if is_model(who):
             policy.require_no_show(who)
             self.bind(bill)
@@ -132,8 +132,6 @@ class Show:
             # A file speaks for itself, and text has had the rules of what it replaces put in it.
             for each in bill.all_parts():
                 left.pop(each.source.file, None)
-            if not bill.source and (locked := policy.locked_values(part.plan.surface)):
-                values = {**(values or {}), **locked}
         before, policy.left_behind = policy.left_behind, left
         try:
             self.stage(bill, index, who, fade=fade, values=values)
@@ -191,6 +189,14 @@ class Show:
     ) -> None:
         session, parameters, part = self._session, self._session.parameters, bill.parts[index]
         prepare, metre = self._stagehand.prepare, part.song.metre or part.plan.surface.metre
+        with session.lock:
+            if playing := session.programs.playing:
+                session.policy.leave(playing.surface, playing.values_entered, who)
+        if locked := session.policy.locked_values(part.plan.surface):
+            values = {
+                **(self._stagehand.song_values(bill, part) if values is None else values),
+                **locked,
+            }
         song = part.ready if part.ready and values is None else prepare(bill, part, values)
         part.ready, is_new_rig = None, bill.rig is not (self.bill and self.bill.rig)
         rig = prepare(bill, bill.rig, values or {}) if bill.rig and is_new_rig else None
@@ -205,7 +211,7 @@ class Show:
             swap, expect = session.programs.swap, session.recorder.expect
             if is_new_rig:
                 expect(swap(rig, session.batch(who), session.follow, is_rig=True, fade=fade), rig)
-            timing = timing if parameters.is_running or timing.start.delay else AT_ONCE
+            timing = timing if parameters.is_running or not timing.start.grid else AT_ONCE
             sets = session.policy.allowed(self._values_around(bill, part, song), who, timing)
             entering = filter(None, [song, rig])
             if any(p.surface.rules.show and (p.source.path or not is_model(who)) for p in entering):
@@ -234,6 +240,8 @@ class Show:
         switches = (surface.parameters[f"{path}/on"] for path in surface.patterns)
         if any(program.values.get(each.path, each.value).number for each in switches):
             values[HOUSE["transport"]] = Quantity(1.0)
+        if self._session.transport.leader:
+            values[HOUSE["tempo"]] = Quantity(parameters.tempo)
         # A song that was made ready at another tempo has to hear of this one.
         forced = HOUSE["tempo"] if bill.source else None
         return {p: v for p, v in values.items() if p is forced or v != parameters.present(p)}

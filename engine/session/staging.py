@@ -41,6 +41,7 @@ def stop(session: Session, caller: Caller, at: str | None = None) -> Reply:
 def tap(session: Session, caller: Caller) -> Reply:
     with session.lock:
         session.policy.require_free([HOUSE["tempo"]], caller.source)
+        session.transport.require_own_tempo()
         if tempo := session.transport.tap():
             session.touch({HOUSE["tempo"]: Quantity(tempo)}, caller.source)
         return session.transport.status()
@@ -71,6 +72,7 @@ def scene(
             )
         values = session.scenes.values(known[name], session.policy.restraint(caller.source, timing))
         written = session.set(values, caller.source, timing, f"scene {name}", is_whole=True)
+        session.agenda.then(written.batch, partial(session.announce, caller.source, "scene", name))
         return {"scene": name, "moved": len(written.values)} | held_back(written.held)
 
 
@@ -131,6 +133,7 @@ def morph(session: Session, caller: Caller, name: str, to: str) -> Reply:
     with session.lock:
         known = session.scenes.all(session.programs.in_place())
         session.scenes.pair = scene_names.find(known, name), scene_names.find(known, to)
+        session.announce(caller.source, "scenes", " to ".join(session.scenes.pair))
         return {"morph": list(session.scenes.pair), "fader": HOUSE["morph"].path}
 
 

@@ -32,7 +32,7 @@ class Timing:
 
     @property
     def is_scheduled(self) -> bool:
-        return bool(self.start.grid or self.start.delay)
+        return bool(self.start.grid or self.start.delay or self.start.frame)
 
     def fields(self, rate: int) -> Fields:
         number, in_beats = self.length
@@ -42,6 +42,7 @@ class Timing:
             "grid": self.start.grid,
             "after": self.start.after,
             "due": round(self.start.delay * rate),
+            "frame": self.start.frame,
         }
 
 

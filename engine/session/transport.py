@@ -9,6 +9,7 @@ from ..runtime.events import Action
 from ..runtime.machine import Machine
 from ..runtime.store import Fields
 from ..values.domain import TEMPO
+from ..values.errors import SidemanError
 from ..values.units import Metre
 from .parameters import Parameters
 
@@ -24,6 +25,14 @@ class Transport:
     def __init__(self, machine: Machine, parameters: Parameters) -> None:
         self._machine, self._parameters = machine, parameters
         self._taps: list[float] = []
+        self.leader = ""  # The device whose MIDI clock sets the tempo, if one does.
+
+    def require_own_tempo(self) -> None:
+        if self.leader:
+            message = f"the tempo follows the MIDI clock of {self.leader}"
+            raise SidemanError(
+                "external_clock", message, "Change it there, or use --midi-clock off"
+            )
 
     def tap(self) -> float | None:
         """The tempo of the last few taps on the metre's own beat, from the second one on."""
@@ -38,17 +47,17 @@ class Transport:
             round(60 * len(steady) / sum(steady) * 4 / self._parameters.metre.note, 1)
         )
 
-    def song_beats(self) -> float:
-        return self._machine.beat() - float(self._machine.core["clock"]["downbeat"][0])
+    def song_beats(self, frame: float | None = None) -> float:
+        return self._machine.beat(frame) - float(self._machine.core["clock"]["downbeat"][0])
 
     def status(self) -> Reply:
         """Bars and beats count from 1. A count-in has bar 0 and below."""
         parameters, clock = self._parameters, self._machine.core["clock"][0]
-        reply = {
+        reply: Reply = {
             "tempo": parameters.tempo,
             "metre": str(parameters.metre),
             "running": parameters.is_running,
-        }
+        } | ({"clock": self.leader} if self.leader else {})
         if not self._machine.core["transport"]["target"][0]:
             return reply | {"bar": 1, "beat": 1.0}
         bars, beats = divmod(self._machine.beat() - clock["bar_origin"] + 1e-6, clock["bar_beats"])

@@ -15,6 +15,7 @@ class Moment(NamedTuple):
     after: float = 0.0  # and then this many more.
     delay: float = 0.0  # In seconds.
     is_armed: bool = False
+    frame: int = 0  # On the audio clock, in place of the rest.
 
 
 def parse_moment(given: str, metre: Metre) -> Moment:
@@ -25,6 +26,8 @@ def parse_moment(given: str, metre: Metre) -> Moment:
     named |= {name: Moment(beats) for name, beats in grids.items()}
     if text in named:
         return named[text]
+    if exact := re.fullmatch(r"frame ([1-9]\d{0,14})", text):
+        return Moment(frame=int(exact[1]))
     if counted := re.fullmatch(r"([1-9]\d{0,2}) ?(beat|bar)s?", text):
         return Moment(grids[counted[2]], (int(counted[1]) - 1) * grids[counted[2]])
     quantity, unit = units.read(text) or (None, None)

@@ -2,13 +2,11 @@
 
 import json
 import subprocess
-import sys
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from stack import SIDEMAN
-from support import ROOT
+from stack import SIDEMAN, in_own_network
 
 HELLO = {
     "jsonrpc": "2.0",
@@ -47,8 +45,6 @@ def test_foreign_origins_and_hosts_are_refused(home):
 
 
 def beyond_loopback():
-    """Runs in a network namespace of its own, where nothing else can connect."""
-    subprocess.run("ip link set lo up && ip addr add 10.9.8.7/32 dev lo", shell=True, check=True)
     words = [*SIDEMAN, "mcp", "serve", "--http", "0.0.0.0:8765"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -56,19 +52,15 @@ def beyond_loopback():
             right = {"Authorization": f"Bearer {token}"}
             tries = [{}, {"Authorization": "Bearer é"}, right]
             tries += [right | {"Origin": "https://a.example"}, right | {"Host": "a.example:8765"}]
-            print(
-                [status(f"{ip}:8765", **each) for ip in ("10.9.8.7", "127.0.0.1") for each in tries]
-            )
+            return [
+                status(f"{ip}:8765", **each) for ip in ("10.9.8.7", "127.0.0.1") for each in tries
+            ]
         finally:
             server.terminate()
 
 
 def test_beyond_loopback_needs_the_token(home):
-    script = f"import sys; sys.path[:0] = {[str(ROOT / 'tests'), str(Path(__file__).parent)]}\n"
-    script += "import test_mcp_http; test_mcp_http.beyond_loopback()"
-    words = ["unshare", "--net", "--map-root-user", sys.executable, "-c", script]
-    done = subprocess.run(words, capture_output=True, text=True, timeout=120, check=False)
-    assert done.stdout.strip() == str([401, 401, 200, 403, 421] * 2), done.stderr
+    assert in_own_network(beyond_loopback) == [401, 401, 200, 403, 421] * 2
     assert (home.path / "token").stat().st_mode & 0o077 == 0
 
 

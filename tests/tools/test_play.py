@@ -100,7 +100,7 @@ def test_a_play_that_fails_says_why_and_leaves_no_engine(home, words, code):
 
 def test_a_slip_in_rig_yaml_is_named(home):
     home.write_rig("devise: null")
-    assert "rig.yaml:3" in (said := sideman("play").stderr)
+    assert "rig.yaml:4" in (said := sideman("play").stderr)
     assert "Did you mean 'device'?" in said
 
 

@@ -209,3 +209,10 @@ def test_an_audition_finds_something_to_play_and_tells_of_rules_and_cost():
     assert "A load would be refused" in light["warnings"][0]
     assert heavy["cpu"]["after"] > 5 * light["cpu"]["after"]
     assert peak(rig.seconds(0.1)) == 0
+
+
+def test_the_master_is_the_bus_on_the_first_output():
+    nodes = "nodes: {a: {type: sine, freq: A3, level: -9}, c: {type: sine, freq: C5, level: -9}}"
+    rig = Rig(f"{nodes}\nout: {{ears: {{in: c, channels: [3, 4]}}, main: {{in: a}}}}", outputs=4)
+    rig.seconds(2.5)
+    assert rig.do("listen")["pitch"]["note"] == "A3"

@@ -202,3 +202,20 @@ def test_a_bad_edit_changes_nothing(change, said):
     assert said in error["message"] + error["hint"]
     assert (edited.frames(4800) == undisturbed.frames(4800)).all()
     assert edited.call("undo")["error"]["code"] == "nothing_to_undo"
+
+
+def test_a_removed_node_takes_along_what_names_it():
+    rig = Rig(
+        example("synth")
+        + "scenes:\n  wet: {room/mix: 60%, echo/mix: 30%}\n  dry:\n    /synth/room/mix: 0%\n"
+        + "controls: {far: {targets: {room/decay: [1s, 9s], echo/mix: [0%, 50%]}}}\n"
+        + "exempt: [room/*, echo/time]\npatterns: {wash: {to: room/mix, steps: 10% 20%}}\n"
+    )
+    before = rig.do("describe", text=True)["text"]
+    assert "room/in" in rig.call("edit", rewire={"room": "lead"})["error"]["hint"]
+    (warning,) = rig.do("edit", remove=["room"], rewire={"out": "echo"})["warnings"]
+    assert "room/mix in 'midi'" in warning
+    after = rig.do("describe", text=True)["text"].replace("a room.", "")
+    assert "room" not in after and after.count("echo/") == before.count("echo/")
+    rig.do("undo")
+    assert rig.do("describe", text=True)["text"] == before

@@ -4,7 +4,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from support import Rig, example, largest_step, midi, peak, sine_step
+from support import Rig, example, largest_step, midi, peak, sine_step, turn
 
 
 def displays(rig, *paths):
@@ -15,7 +15,7 @@ def displays(rig, *paths):
 def test_undo_glides_back_and_leaves_what_the_player_has_moved():
     rig = Rig(example("synth"))
     rig.do("set", values={"filter/cutoff": 500, "room/mix": 0.5, "echo/time": "100ms"})
-    midi(rig, "control_change", control=74, value=127)
+    turn(rig, 74, 0, 127)
     rig.seconds(0.3)
     rig.do("undo")
     rig.seconds(0.1)
@@ -71,7 +71,7 @@ nodes:
   b: {type: vca, in: a}
 out: b
 scenes: {low: {a/amount: 0.25, b/amount: 0.5}, high: {a/amount: 1}}
-midi: [{cc: 1, path: a/amount}]
+midi: [{cc: 1, path: a/amount, takeover: jump}]
 """
 SCENES = {"low": {"a": 0.25, "b": 0.5}, "high": {"a": 1}}
 AMOUNTS = st.sampled_from([0, 0.25, 0.5, 0.75, 1])

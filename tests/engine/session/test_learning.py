@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from support import Rig, example, key_down, midi
+import support
+from support import Rig, example, key_down
 
 FILE, KEPT = Path("synth.yaml"), Path("synth.mappings.yaml")
 
@@ -18,10 +19,9 @@ def rig():
     return start()
 
 
-def turn(rig, control, *positions, **fields):
-    for position in positions:
-        midi(rig, "control_change", control=control, value=position, **fields)
-        rig.seconds(0.01)
+def turn(rig, *positions, **fields):
+    support.turn(rig, *positions, **fields)
+    rig.seconds(0.01)
 
 
 def test_the_next_knob_is_learnt_and_survives_a_restart(rig):
@@ -93,3 +93,30 @@ def test_stale_entries_are_kept_and_a_damaged_file_is_left_alone(rig):
     rig = start()
     assert "Learnt mappings" in rig.do("status")["warnings"][0]
     assert (rig.call("map", path="master", cc=5)["ok"], KEPT.read_text()) == (False, "midi: [")
+
+
+@pytest.mark.parametrize(
+    ("messages", "learnt"),
+    [
+        ([(5, 9), (37, 1)], "cc14: 5"),
+        ([(37, 1), (5, 9)], "cc14: 5"),
+        ([(99, 2), (98, 44), (6, 9), (38, 0)], "nrpn: 300"),
+        ([(5, 1)] * 3, "encoder: twos"),
+        ([(5, 63)] * 3, "encoder: offset"),
+        ([(5, 1)] * 3 + [(5, 65)], "encoder: signed"),
+        ([(5, 126), (5, 127), (5, 126)], "{cc: 5, channel: 1, device: keys, path: room/mix}"),
+    ],
+)
+def test_the_kind_of_control_is_learnt_too(rig, messages, learnt):
+    rig.do("map", path="room/mix")
+    for message in messages:
+        turn(rig, *message)
+    assert learnt in KEPT.read_text()
+    assert rig.get("room/mix")["value"] == pytest.approx(0.25, abs=0.1)
+
+
+def test_one_knob_can_learn_several_targets(rig):
+    rig.do("map", path="room/mix", cc=5)
+    rig.do("map", path="echo/feedback", cc=5, also=True, min="60%", max="10%")
+    turn(rig, 5, 127)
+    assert [rig.get(path)["value"] for path in ("room/mix", "echo/feedback")] == [1, 0.1]

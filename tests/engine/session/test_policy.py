@@ -9,7 +9,7 @@ from sideman.engine.values.errors import SidemanError
 from sideman.engine.values.units import Quantity
 from support import RATE, Rig, db, example, midi, peak, rms
 
-VOCAL = example("vocal").replace(", takeover: pickup", "")
+VOCAL = example("vocal")
 BARE = VOCAL.partition("\nai:")[0]
 TONE = "nodes:\n  osc: {type: sine, freq: 1kHz, level: -20dB}\nout: osc\n"
 
@@ -371,3 +371,81 @@ def test_a_rule_that_would_bind_nothing_is_an_error(rules, said):
     with pytest.raises(SidemanError) as caught:
         Rig(f"{TONE}ai: {rules}")
     assert said in str(caught.value) and ":4:" in str(caught.value)
+
+
+LINE = """\
+nodes:
+  o: {type: saw}
+  e: {type: delay, in: o, time: 1/8}
+  lvl: {type: gain, in: e, gain: -6dB}
+out: lvl
+"""
+
+
+def test_a_looser_limit_stays_with_its_own_patch():
+    rig = from_file(LINE)
+    Path("loud.yaml").write_text(TONE + "ai: {limits: {master: {max: 12dB}}}")
+    assert rig.claude("load", patch="loud.yaml")["ok"] and rig.claude("undo")["ok"]
+    assert rig.claude("set", values={"master": 12})["values"][0]["value"] == 0
+
+
+def test_a_node_that_a_model_added_is_limited_but_still_its_own():
+    rig = from_file(LINE + "ai: {limits: {'*/mix': {max: 50%}}}")
+
+    def add(mix):
+        room = {"r": {"type": "reverb", "in": "lvl", "mix": mix}}
+        return code(rig.claude("edit", add=room, rewire={"out": "r"}))
+
+    assert (add("90%"), add("30%")) == ("locked", True)
+    assert rig.claude("set", values={"r/mix": 1})["values"][0]["value"] == 0.5
+    assert rig.claude("edit", remove=["r"], rewire={"out": "lvl"})["ok"]
+    assert [rig.claude("undo")["ok"] for _ in range(3)] == [True] * 3
+
+
+def test_a_locked_value_outlasts_a_detour_and_a_song_begun_again():
+    rig = from_file(LINE + "ai: {locked: [lvl/gain]}", "line.yaml")
+    rig.set("lvl/gain", -30)
+    assert rig.claude("load", patch="keys")["ok"] and rig.claude("load", patch="line.yaml")["ok"]
+    assert value(rig, "lvl/gain") == -30
+    rig.do("load", text="songs: [{patch: line.yaml, set: {e/mix: 9%}}]")
+    rig.set("lvl/gain", -20)
+    rig.claude("goto", song="1")
+    assert (value(rig, "lvl/gain"), value(rig, "e/mix")) == (-20, 0.09)
+    rig.do("goto", song="1")
+    assert value(rig, "lvl/gain") == -6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "controls: {k: 1}\n" + LINE.replace("-6dB", "{value: -6dB, mod: {k: 12dB}}"),
+        "controls: {k: 6dB}\n" + LINE.replace("-6dB", "k"),
+        "nodes: {s: {use: line.yaml, set: {lvl/gain: 6dB}}}\nout: s",
+    ],
+    ids=range(3),
+)
+def test_text_after_a_detour_has_no_side_door(text):
+    rig = from_file(LINE + "ai: {locked: [lvl/gain]}", "line.yaml")
+    rig.claude("load", patch="keys")
+    assert code(rig.claude("load", text=text)) == "locked"
+    assert rig.claude("load", text="nodes: {s: {use: line.yaml}}\nout: s")["ok"]
+
+
+def test_the_tempo_cannot_stretch_a_time_past_its_limit():
+    rig = from_file(LINE + "ai: {limits: {e/time: {max: 300ms}}}")
+    assert rig.claude("set", values={"tempo": 20})["values"][0]["value"] == pytest.approx(100)
+
+
+def test_show_mode_does_not_come_back_in_a_models_own_file():
+    rig = Rig()
+    rig.claude("load", text=TONE + "ai: {show: on}")
+    assert rig.claude("save", file="a.yaml")["ok"] and rig.claude("load", patch="a.yaml")["ok"]
+    assert value(rig, "show") == 0
+
+
+def test_an_audition_leaves_out_the_glide_and_tells_of_a_limit():
+    rig = from_file(TONE + "ai: {glide: 2s}")
+    assert rig.claude("audition", by={"master": -30})["change"]["peak_db"] == -30
+    assert rig.claude("audition", by={"master": 6})["warnings"] == [
+        "/sideman/master would stop at 0 dB"
+    ]

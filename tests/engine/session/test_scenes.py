@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from sideman.engine.values.errors import SidemanError
-from support import RATE, Rig, db, example, midi, rms, tone
+from support import RATE, Rig, db, example, midi, rms, tone, turn
 
 VOCAL = example("vocal")
 SPACE = ["space", "hall/mix", "hall/decay", "echo/mix"]
@@ -20,7 +20,7 @@ def at_space(space, echo):
 def test_a_macro_writes_its_targets_when_it_moves_and_an_explicit_target_wins():
     rig = Rig(VOCAL)
     assert numbers(rig) == [0.2, 0.15, 1.4, 0.1]
-    midi(rig, "control_change", control=1, value=127)
+    turn(rig, 1, 0, 127)
     assert numbers(rig) == at_space(1, 0.1)
     rig.do("set", values={"hall/decay": 2, "space": 0})
     assert numbers(rig) == [0, 0.05, 2, 0.1]
@@ -61,7 +61,7 @@ def test_the_morph_fader_runs_between_two_scenes_and_the_hand_wins():
     rig.do("morph", name="chorus", to="verse")
     rig.set("morph", 1, over="2s")
     rig.seconds(1)
-    midi(rig, "control_change", control=2, value=127)
+    turn(rig, 2, 0, 127)
     rig.seconds(2)
     assert numbers(rig) == at_space(0.15, 0.9)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from support import RATE, Rig, key_down, midi, peak
+from support import RATE, Rig, key_down, midi, peak, turn
 
 # Its output is the value of its controls.
 PROBE = """
@@ -123,5 +123,5 @@ def test_the_hand_ends_the_ramp_on_what_it_touches_and_no_other():
     rig = running()
     rig.do("set", values={"a": 1, "b": 1}, over="2s")
     rig.seconds(1)
-    midi(rig, "control_change", control=1, value=0)
+    turn(rig, 1, 127, 0)
     assert rig.frames(2 * RATE)[-1] == pytest.approx([0, 1])

@@ -8,11 +8,12 @@ from pythonosc import osc_message
 from pythonosc.osc_message_builder import build_msg
 
 DEEPEST_BUNDLE = 8
+LARGEST = 65_507  # Bytes in a datagram.
 
 _BUNDLE = b"#bundle\0"
 _AT_ONCE = 1
 _UNIX_EPOCH = 2_208_988_800  # In OSC's seconds since 1900.
-_NUMBER_SIZES = {"i": 4, "f": 4, "h": 8, "d": 8, "T": 0, "F": 0}
+_NUMBER_SIZES = {"i": 4, "f": 4, "h": 8, "d": 8, "T": 0, "F": 0, "N": 0}
 
 
 class BadPacket(Exception):
@@ -36,7 +37,7 @@ def _messages(packet: bytes, time: float, depth: int) -> Iterator[Message]:
     if not packet.startswith(_BUNDLE):
         _check_arguments(packet)
         message = osc_message.OscMessage(packet)
-        yield Message(message.address, message.params, time)
+        yield Message(message.address, [each for each in message.params if each is not None], time)
         return
     if depth == DEEPEST_BUNDLE:
         raise BadPacket(f"its bundles are nested more than {DEEPEST_BUNDLE} deep")
@@ -71,3 +72,8 @@ def _check_arguments(packet: bytes) -> None:
 
 def build(address: str, *arguments: str | float) -> bytes:
     return build_msg(address, list(arguments)).dgram
+
+
+def bundle(messages: list[bytes]) -> bytes:
+    sized = (struct.pack(">i", len(each)) + each for each in messages)
+    return _BUNDLE + struct.pack(">Q", _AT_ONCE) + b"".join(sized)

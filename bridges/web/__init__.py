@@ -1,0 +1,1 @@
+"""The web panel, OSCQuery and FAUST's HTTP interface, as clients of the engine."""
