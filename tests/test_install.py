@@ -5,6 +5,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from urllib.request import urlopen
 
 import pytest
 
@@ -42,4 +43,6 @@ def test_an_installed_copy_plays_its_bundled_patch(home, tmp_path, route):
     home.play(command=command)
     eventually(lambda: home.status()["peak_db"] > -40)
     assert home.status()["file"].startswith(str(environment))
+    with urlopen(f"{home.status()['panel']['url']}%20panel/main.js") as script:
+        assert script.read() == (ROOT / "bridges" / "web" / "panel" / "main.js").read_bytes()
     assert sideman("load", "keys", command=command).returncode == 0

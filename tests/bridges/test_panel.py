@@ -222,8 +222,8 @@ def test_another_website_can_neither_read_nor_change(home, panel):
         await fetch(set, { mode: "no-cors", referrerPolicy: "no-referrer" }).catch(() => {});
         const image = Object.assign(new Image(), { referrerPolicy: "no-referrer", src: set });
         await ended(image, "load", "error");
-        document.body.innerHTML = `<iframe name=f></iframe><form target=f action="${url}sideman/master">
-            <input name=value value=-40></form>`;
+        document.body.innerHTML = `<iframe name=f></iframe>
+            <form target=f action="${url}sideman/master"><input name=value value=-40></form>`;
         document.forms[0].submit();
         await ended(document.querySelector("iframe"), "load");
         return outcomes;
