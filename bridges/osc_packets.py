@@ -14,6 +14,7 @@ _BUNDLE = b"#bundle\0"
 _AT_ONCE = 1
 _UNIX_EPOCH = 2_208_988_800  # In OSC's seconds since 1900.
 _NUMBER_SIZES = {"i": 4, "f": 4, "h": 8, "d": 8, "T": 0, "F": 0, "N": 0}
+_ONE_NUMBER = {b",f\0\0": struct.Struct(">f"), b",i\0\0": struct.Struct(">i")}
 
 
 class BadPacket(Exception):
@@ -31,6 +32,14 @@ def parse(packet: bytes) -> list[Message]:
         return list(_messages(packet, 0.0, 0))
     except (osc_message.ParseError, struct.error, ValueError) as error:
         raise BadPacket("it is cut short, or is not valid OSC") from error
+
+
+def split_number(packet: bytes) -> tuple[bytes, float] | None:
+    """What comes before the number, and the number, of a message of one float or int."""
+    reader = _ONE_NUMBER.get(packet[-8:-4])
+    if reader and _after_string(packet, 0) == len(packet) - 8:
+        return packet[:-4], reader.unpack(packet[-4:])[0]
+    return None
 
 
 def _messages(packet: bytes, time: float, depth: int) -> Iterator[Message]:

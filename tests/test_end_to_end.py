@@ -124,6 +124,7 @@ def test_the_field_cases_and_learning_on_a_jack_port(jack, home, patch):
     keyboard = Keyboard(home)
     play = home.play(patch, "--device", "system")
     eventually(lambda: home.status()["midi"]["inputs"])
+    home.wait_seconds(0.5)  # Or a knob could be taken for the echo of the first feedback.
 
     def moves(messages, path):
         """The last message is a marker, which shows that the others have been taken."""

@@ -19,7 +19,7 @@ from ..engine.compiler.worker import Worker
 from ..engine.values.errors import SidemanError
 from .launch import LOCK
 
-SWITCH_SECONDS = 0.0005  # How long one busy thread can keep a controller waiting.
+SWITCH_SECONDS = 0.00025  # How long one busy thread can keep a controller waiting.
 TEND_SECONDS = 0.01
 DISK_SECONDS = 0.05
 WATCH_SECONDS = 0.05
@@ -68,6 +68,7 @@ class Engine:
         self._repeat(session.watcher.poll, WATCH_SECONDS)
         self._repeat(session.show.replenish, WATCH_SECONDS)
         gc.freeze()  # Or every full collection would walk the libraries, with the GIL held.
+        gc.set_threshold(700, 5, 400)  # Short collections, and rarely a full one: cycles are few.
         return {}
 
     def _repeat(self, chore: Callable[[], None], seconds: float) -> None:

@@ -18,7 +18,8 @@ from .plain_view import PlainView
 from .printing import Output
 
 FIRST_PATCH = "aurora"
-REFRESH_SECONDS = 0.05
+REFRESH_SECONDS, LONGEST_REST_SECONDS = 0.05, 0.5
+REST = 10  # Times as long as a look took, so that a busy engine is left to its work.
 
 
 def play(caller: Caller, output: Output, patch: str = "", **flags: Any) -> Reply:
@@ -100,8 +101,10 @@ def _watch(client: Client, output: Output, stops: list[int]) -> None:
         try:
             view.open()
             while not stops:
+                began = time.monotonic()
                 view.update()
-                time.sleep(REFRESH_SECONDS)
+                rest = min(REST * (time.monotonic() - began), LONGEST_REST_SECONDS)
+                time.sleep(max(REFRESH_SECONDS, rest))
         except SidemanError as error:
             if Door.file(home()).exists():  # An engine that ends on purpose takes this with it.
                 message, hint = "the engine stopped unexpectedly", f"See {home() / 'engine.log'}"

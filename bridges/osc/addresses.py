@@ -69,6 +69,7 @@ class Addresses:
             return
         self._paths = paths = self._parameters.paths
         self.known: dict[str, list[Target]] = {}
+        self.faders: dict[bytes, list[Target]] = {}  # By a packet's bytes before its number.
         self.aliases_of: dict[str, list[Target]] = {}
         self._by_alias: dict[str, list[Target]] = {}
         own = {(each.path, fold(each.address)): each for each in self._parameters.surface.aliases}
@@ -101,6 +102,7 @@ class Addresses:
     def targets(self, address: str) -> list[Target]:
         if len(self.known) >= _REMEMBERED:
             self.known.clear()
+            self.faders.clear()
         if address not in self.known:
             self.known[address] = self.aliased(address) or self._by_path(address)
         return self.known[address]

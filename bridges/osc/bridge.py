@@ -28,7 +28,8 @@ TURN_SECONDS = 0.004
 MOST_A_TURN = 40  # Messages to one subscriber.
 MOST_CONNECTIONS = 16
 
-_BURST, _BURST_SECONDS = 64, 0.0003
+_BURST, _BURST_SECONDS = 4096, 0.0003
+_REST = 20  # Times as long as a turn of feedback took, so that listening comes first.
 _BUNDLED = 16  # Messages, which then fit one Ethernet frame.
 _LARGEST_BACKLOG = 1 << 23
 _NO_WAITING = getattr(socket, "MSG_DONTWAIT", 0)
@@ -102,16 +103,17 @@ class OscBridge:
             with suppress(OSError, ValueError):
                 received.append(self._udp.recvfrom(packets.LARGEST))
                 is_flood = time.monotonic() - finished < _BURST_SECONDS
-                while (
-                    is_flood and len(received) < _BURST and select.select([self._udp], [], [], 0)[0]
-                ):
-                    received.append(self._udp.recvfrom(packets.LARGEST))
+                while is_flood and len(received) < _BURST and self._may_have_more():
+                    received.append(self._udp.recvfrom(packets.LARGEST, _NO_WAITING))
             self._handle(
                 (packet, self._subscribers.of(sender), sender)
                 for packet, sender in received
                 if sender and sender != (LOOPBACK, self.port) and self._is_welcome(sender[0])
             )
             finished = time.monotonic()
+
+    def _may_have_more(self) -> bool:
+        return bool(_NO_WAITING or select.select([self._udp], [], [], 0)[0])
 
     def _handle(self, arrivals: Iterator[Arrival]) -> None:
         try:
@@ -175,6 +177,7 @@ class OscBridge:
         next_gathering = 0.0
         while self._is_open:
             subscribers, is_due = self._subscribers.all, time.monotonic() >= next_gathering
+            began = time.thread_time()
             try:
                 if is_due:
                     next_gathering = time.monotonic() + FEEDBACK_SECONDS
@@ -190,7 +193,8 @@ class OscBridge:
             except Exception:
                 logging.getLogger(__name__).exception("OSC feedback failed")
             is_behind = any(each.due or each.replies for each in self._subscribers.all)
-            time.sleep(TURN_SECONDS if is_behind else FEEDBACK_SECONDS)
+            rest = _REST * (time.thread_time() - began)
+            time.sleep(max(rest, TURN_SECONDS if is_behind else FEEDBACK_SECONDS))
 
     def _take_turn(self, subscriber: Subscriber, levels: Callable[[], bytes] | None) -> None:
         self._answer(subscriber, MOST_A_TURN)

@@ -67,9 +67,13 @@ class Translator:
             self._addresses.refresh()
             for packet, asker, sender in arrivals:
                 try:
+                    if self._took_as_before(packet, run, asker, sender):
+                        continue
                     moments = self._read(packets.parse(packet), asker, sender)
                     if not all(map(_is_plain, moments)):
                         self._write(run)
+                    elif moments and (split := packets.split_number(packet)):
+                        self._addresses.faders[split[0]] = [each for each, _ in moments[0].sets]
                     with session.machine.store.together():
                         for moment in moments:
                             self._apply(moment, run, asker, sender)
@@ -88,6 +92,20 @@ class Translator:
         if commands:  # What follows a scene or a song is meant for it.
             self.handle(arrivals)
 
+    def _took_as_before(
+        self, packet: bytes, run: Values, asker: Subscriber, sender: Sender
+    ) -> bool:
+        """A fader sends the same bytes again but for its number, so they need no second reading."""
+        head, number = packets.split_number(packet) or (b"", 0.0)
+        if not (targets := self._addresses.faders.get(head)):
+            return False
+        try:
+            self._set(targets, [number], moment := _Moment(0, 0.0), asker)
+        except SidemanError:
+            return False  # To be refused in full.
+        _gather(moment, run, asker, sender)
+        return True
+
     def _write(self, run: Values, frame: int = 0) -> None:
         values = dict(run)
         run.clear()
@@ -95,9 +113,7 @@ class Translator:
             self._session.touch(values, SOURCE, Timing(start=Moment(frame=frame)))
 
     def _apply(self, moment: _Moment, run: Values, asker: Subscriber, sender: Sender) -> None:
-        for target, quantity in moment.sets:
-            run[target.parameter] = quantity
-            asker.note_write(target, quantity.number, sender)
+        _gather(moment, run, asker, sender)
         if not _is_plain(moment):
             self._write(run, moment.frame)
             for action in moment.actions:
@@ -214,6 +230,12 @@ class Translator:
 def device_of(asker: Subscriber) -> str:
     """A connection's notes are its own, so that they can end when it does."""
     return f"{SOURCE} {id(asker)}" if asker.write else ""
+
+
+def _gather(moment: _Moment, run: Values, asker: Subscriber, sender: Sender) -> None:
+    for target, quantity in moment.sets:
+        run[target.parameter] = quantity
+        asker.note_write(target, quantity.number, sender)
 
 
 def _is_plain(moment: _Moment) -> bool:

@@ -13,7 +13,7 @@ from .sound import Sound
 FRAME_SECONDS = 1 / 30
 STATUS_SECONDS = 0.2
 
-_REST = 5  # Times as long as the engine took to answer.
+_REST = 8  # Times as long as the engine took to answer.
 _MOST_CHANGES = 20
 
 

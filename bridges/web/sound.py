@@ -49,6 +49,8 @@ class Sound:
     async def pieces(self) -> AsyncIterator[bytes]:
         """The first two outputs from now on, as interleaved 16-bit samples."""
         sent = 0
+        while not self._monitor:
+            await asyncio.sleep(PIECE_SECONDS)
         while monitor := self._monitor:
             now, channels = monitor.count("frame"), min(monitor.count("outputs"), 2)
             sent = (

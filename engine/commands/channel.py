@@ -34,7 +34,8 @@ class Door:
 
 
 def send(connection: Connection, message: object) -> None:
-    connection.send_bytes(json.dumps(message).encode())
+    """In pieces, because `dumps` would hold the GIL throughout, and every knob would wait."""
+    connection.send_bytes("".join(json.JSONEncoder().iterencode(message)).encode())
 
 
 def receive(connection: Connection) -> Any:

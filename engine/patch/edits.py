@@ -140,11 +140,7 @@ class Editor(Splicer):
     def _set_key(self, group: list[str], names: list[str]) -> list[str]:
         short, known = segments("/".join(names)), self.root.get(*group, "set")
         spellings = (fold(short), f"{self._name}/{fold(short)}")
-        return [
-            *group,
-            "set",
-            next((k for k in (known.keys() if known else ()) if fold(k) in spellings), short),
-        ]
+        return [*group, "set", next((k for k in spellings if known and known.get(k)), short)]
 
     def _home_of(self, names: list[str]) -> list[str]:
         keys: list[str] = []

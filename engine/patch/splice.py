@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -73,6 +74,7 @@ class Splicer:
         self._text = text.removeprefix("\ufeff")
         self._mark = text.removesuffix(self._text)
         self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._is_gathering, self._gathered = False, list[tuple[int, int, int, str]]()
         self._parse()
 
     def __bytes__(self) -> bytes:
@@ -101,8 +103,24 @@ class Splicer:
             span.entries = {fold(key.text): (key, value) for key, value in pairs}
         return span
 
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """For putting many values, each at a key of its own, without parsing again after each."""
+        self._is_gathering = True
+        yield
+        self._is_gathering = False
+        self._splice()
+
     def _replace(self, start: int, end: int, text: str) -> None:
-        self._text = self._text[:start] + text + self._text[end:]
+        self._gathered.append((start, end, 0, text))
+        self._splice()
+
+    def _splice(self) -> None:
+        pieces, done = list[str](), 0
+        for start, end, _, text in sorted(self._gathered, key=lambda each: each[:3]):
+            pieces += self._text[done:start], text
+            done = end
+        self._text, self._gathered = "".join(pieces) + self._text[done:], []
         self._parse()
 
     def _line_end(self, index: int) -> int:
@@ -125,21 +143,32 @@ class Splicer:
 
     def put(self, keys: Sequence[str], value: Any) -> None:
         holder, (key, *deeper) = self._holder(keys)
+        old = holder.get(key)
+        keeps_shape = holder.entries and not deeper and not (old and old.items)
+        if self._gathered and not keeps_shape:
+            self._splice()
+            return self.put(keys, value)
         for inner in reversed(deeper):
             value = {inner: value}
-        text, entries = one_line(value), holder.entries or {}
+        start, end, text = self._placed(holder, key, one_line(value))
+        if not (self._is_gathering and keeps_shape):
+            return self._replace(start, end, text)
+        # Of two mappings that end on one line, the inner one's new keys come first.
+        return self._gathered.append((start, end, -len(keys), text))
+
+    def _placed(self, holder: Span, key: str, text: str) -> tuple[int, int, str]:
+        """What to replace, and with what."""
+        entries = holder.entries or {}
         if entry := entries.get(fold(key)):
             name, old = entry
             if old.is_flow or (old.text and not old.items):
-                self._replace(old.start, old.end, text)
-            else:
-                self._replace(name.end, old.end, f": {text}")
-        elif holder.is_flow:
+                return old.start, old.end, text
+            return name.end, old.end, f": {text}"
+        if holder.is_flow:
             place = holder.items[-1].end if entries else holder.end - 1
-            self._replace(place, place, ", " * bool(entries) + f"{one_line(key)}: {text}")
-        else:
-            place, indent = self._line_end(holder.end), " " * holder.items[0].column
-            self._replace(place, place, f"{self._newline}{indent}{one_line(key)}: {text}")
+            return place, place, ", " * bool(entries) + f"{one_line(key)}: {text}"
+        place, indent = self._line_end(holder.end), " " * holder.items[0].column
+        return place, place, f"{self._newline}{indent}{one_line(key)}: {text}"
 
     def put_block(self, keys: Sequence[str], values: dict[str, str]) -> None:
         """A mapping two levels down, with a line for each entry."""

@@ -1,9 +1,8 @@
 """The change feed: what the audio thread applied, when, and for whom."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..commands.table import Reply
 
@@ -11,8 +10,7 @@ _MOST_READERS = 100
 _MOST_CALLS = 12
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     number: int
     seconds: float  # On the audio clock.
     source: str
@@ -26,6 +24,7 @@ class Feed:
     def __init__(self) -> None:
         self.latest = 0
         self._by_path: dict[str, Change] = {}
+        self.ramps: set[str] = set()  # The paths whose latest change had a length.
         self._sources: dict[str, int] = {}
         self._names: list[str] = []
         self.calls: list[Reply] = []

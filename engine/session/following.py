@@ -43,7 +43,8 @@ class Follower:
                 map(known.__getitem__, self._session.agenda.ramping() & known.keys())
             )
         moved = self._moving | {known[each.path] for each in changes if each.path in known}
-        self._moving = set(filter(parameters.is_moving, moved))
+        begun = (each for each in moved if each.path in feed.ramps)
+        self._moving = set(filter(parameters.is_moving, self._moving.union(begun)))
         if is_new_patch or is_fresh_start or HOUSE["tempo"] in moved:
             return News(list(known.values()), changes, is_new_patch, is_fresh_start)
         if parameters.is_running or HOUSE["transport"] in moved:

@@ -33,7 +33,7 @@ def watch(session: Session, caller: Caller, afresh: bool = False) -> Reply:
     shown = [*(p for p in news.moved if not p.driven_by), *parameters.meters]
     reply: Reply = {
         "values": {each.path: _shown(parameters, each) for each in shown},
-        "changes": [vars(each) for each in news.changes[-20:]],
+        "changes": [each._asdict() for each in news.changes[-20:]],
         "calls": session.feed.calls,
     }
     if news.is_new_patch or any(each.path == "/sideman/map" for each in news.changes):

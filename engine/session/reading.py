@@ -75,10 +75,8 @@ def on_stage(session: Session) -> Reply:
 
 def changes(session: Session, caller: Caller, since: int = 0) -> Reply:
     with session.lock:
-        return {
-            "latest": session.feed.latest,
-            "changes": list(map(vars, session.feed.since(since))),
-        }
+        latest, news = session.feed.latest, session.feed.since(since)
+    return {"latest": latest, "changes": [each._asdict() for each in news]}
 
 
 def patch_warnings(session: Session) -> list[str]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..commands.table import is_model
 from ..compiler.plan import Plan
 from ..patch.edits import Editor
-from ..patch.house import HOUSE
+from ..patch.house import HOUSE, directory
 from ..patch.model import Surface
 from ..patch.source import BUNDLED, PatchSource
 from ..runtime.edits import FADE_SECONDS
@@ -21,6 +22,7 @@ from .bill import Part
 from .circuit import Wiring
 from .loader import LoadedProgram
 from .macros import Values
+from .parameters import Parameters
 from .sidecar import copy_sidecars
 from .timing import AT_ONCE
 from .trial import HIGHEST_LOAD, Trial
@@ -76,8 +78,7 @@ class Reviser:
     def revise(self, program: LoadedProgram, source: PatchSource, who: str, what: str) -> None:
         session, is_rig = self._session, program.is_rig
         with session.turn:
-            with session.lock:
-                other = program.source, session.parameters.moved(program)
+            other = program.source, self._snapshot(program).moved(program)
             self.apply(program, source, who)
 
         def exchange(who: str, is_untouched: Callable[[str], bool]) -> None:
@@ -85,8 +86,7 @@ class Reviser:
             with session.turn:
                 now = session.programs.rig if is_rig else session.programs.playing
                 assert now
-                with session.lock:
-                    leaving = now.source, session.parameters.moved(now)
+                leaving = now.source, self._snapshot(now).moved(now)
                 self.apply(now, other[0], who, other[1], is_untouched)
                 other = leaving
 
@@ -109,27 +109,19 @@ class Reviser:
             session.policy.require_no_show(who)
             session.policy.check_edit(old, plan.surface, who)
             self._refuse_if_too_heavy(program, plan)
-        with session.lock:
-            self._require_in_place(program)
-            present = {
-                path: parameters.present(each)
-                for path, each in old.parameters.items()
-                if each.is_lasting
-            }
+        now = self._snapshot(program)
+        present = {path: now.present(p) for path, p in old.parameters.items() if p.is_lasting}
         wanted = _values_after(old, plan.surface, restored or {}, is_untouched)
         wiring = program.rewired(
             plan,
             parameters.tempo,
             {p: v for p, v in present.items() if _is_alike(old, plan.surface, p)} | wanted,
         )
+        kept = {path for path in wanted if wiring.slots[path] is program.wiring.slots.get(path)}
+        self._index_ahead(program, plan.surface)
 
         with session.lock:
             self._require_in_place(program)
-            kept = {
-                path
-                for path, slot in wiring.slots.items()
-                if slot is program.wiring.slots.get(path)
-            }
             self.hand_over(program, wiring, source, who)
             session.show.revised(session.show.part_of(program), source, plan)
             values = parameters.settable(
@@ -167,6 +159,16 @@ class Reviser:
         program.adopt(wiring, source)
         session.recorder.expect(int(edit["id"]), program)
         session.follow()
+
+    def _snapshot(self, program: LoadedProgram) -> Parameters:
+        with self._session.lock:
+            self._require_in_place(program)
+            return self._session.parameters.snapshot()
+
+    def _index_ahead(self, program: LoadedProgram, surface: Surface) -> None:
+        """So that knobs do not wait for a large patch's paths to be sorted."""
+        in_place = self._session.programs.in_place()
+        directory(reduce(Surface.over, [surface if p is program else p.surface for p in in_place]))
 
     def _require_in_place(self, program: LoadedProgram) -> None:
         if program not in self._session.programs.in_place():
@@ -218,8 +220,7 @@ class Reviser:
                 "bad_argument", "this patch has no file of your own", "Give a file to save it in"
             )
         with session.turn:
-            with session.lock:
-                moved = session.parameters.moved(program)
+            moved = self._snapshot(program).moved(program)
             is_anothers = path.exists() and not session.watcher.is_as_read(path, source)
             if is_anothers and not overwrite:
                 if path == source.path:
@@ -278,19 +279,20 @@ class Reviser:
         is_own_tempo = part is session.show.part and not part.song.tempo
         if is_own_tempo and tempo != (surface.tempo or HOUSE["tempo"].value.number):
             editor.put(["tempo"], f"{tempo:g}")
-        for each, text in texts.items():
-            editor.set_value(each, text)
+        with editor.gathering():
+            for each, text in texts.items():
+                editor.set_value(each, text)
 
         def written() -> PatchSource:
             return PatchSource(bytes(editor), path, replace(source.folders, base=str(path.parent)))
 
         # A `set` further out may hide what was written in place.
         read_back = session.stagehand.plan(written()).surface.parameters
-        for each, value in moved.items():
-            if read_back[each].domain.display(read_back[each].value) != read_back[
-                each
-            ].domain.display(value):
-                editor.override(each, texts[each])
+        with editor.gathering():
+            for each, value in moved.items():
+                display = read_back[each].domain.display
+                if display(read_back[each].value) != display(value):
+                    editor.override(each, texts[each])
         return written()
 
 

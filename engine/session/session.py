@@ -289,6 +289,7 @@ class Session:
         if parameter and report.action == Action.SET:
             quantity = Quantity(report.value, bool(report.value_in_beats))
             what = parameter.path, parameter.domain.display(quantity)
+            (self.feed.ramps.add if report.length else self.feed.ramps.discard)(parameter.path)
         elif report.action == Action.NOTE_ON:
             what = f"/{ENGINE}/note", key_name(round(report.key))
         elif report.action == Action.PANIC:

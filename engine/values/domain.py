@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from . import units
 from .errors import SidemanError, quoted, spelling_hint
@@ -32,7 +33,7 @@ class Domain:
     def of_choices(choices: tuple[str, ...]) -> "Domain":
         return Domain(high=len(choices) - 1, kind=Kind.CHOICE, choices=choices)
 
-    @property
+    @cached_property
     def continuous(self) -> bool:
         return self.kind is Kind.NUMBER
 
@@ -73,7 +74,7 @@ class Domain:
         return f"{self.display(Quantity(self.low))} to {self.display(Quantity(self.high))}"
 
     def clamp(self, number: float) -> float:
-        return max(self.low, min(number, self.high))
+        return self.high if number > self.high else number if number > self.low else self.low
 
     def from_position(self, position: float, ends: tuple[float, float] | None = None) -> float:
         """The value under a fader at 0..1 that runs between `ends`, or over the whole range."""

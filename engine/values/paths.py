@@ -1,6 +1,7 @@
 """Paths: the one name that every bridge uses for a parameter."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from .errors import SidemanError, listed, nearest, quoted
@@ -41,6 +42,17 @@ def is_within(path: str, parent: str) -> bool:
     return path == parent or path.startswith(parent + "/")
 
 
+@lru_cache(maxsize=16)
+def _index(paths: tuple[str, ...]) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Each path, and the paths below each group. Kept, so that it can be made ahead of need."""
+    by_fold, below = {fold(path): path for path in paths}, {"": list(paths)}
+    for folded, path in by_fold.items():
+        parts = folded.split("/")
+        for depth in range(1, len(parts)):
+            below.setdefault("/".join(parts[:depth]), []).append(path)
+    return by_fold, below
+
+
 class Directory(Generic[Item]):
     """Finds things by path: an engine name, the full path, the path without the patch's name,
     or, where `endings` is true, any ending that is unique."""
@@ -51,12 +63,7 @@ class Directory(Generic[Item]):
         self.items = dict(items)
         self._noun = noun
         self._roots = [fold(patch_name), *[fold(rig)] * bool(rig)]
-        self._paths = {fold(path): path for path in items}
-        self._below: dict[str, list[str]] = {"": list(items)}
-        for folded, path in self._paths.items():
-            parts = folded.split("/")
-            for depth in range(1, len(parts)):
-                self._below.setdefault("/".join(parts[:depth]), []).append(path)
+        self._paths, self._below = _index(tuple(items))
 
     def find(self, given: str, *, endings: bool = False) -> Item:
         return self.items[self._paths[self._resolve(given, self._paths, endings)]]

@@ -6,7 +6,17 @@ import sys
 
 os.environ["JACK_NO_START_SERVER"] = "1"
 
-ALL = ["voices", "startup", "control", "controllers", "bandmate", "live", "edits", "patches", "nodes"]
+ALL = [
+    "voices",
+    "startup",
+    "control",
+    "controllers",
+    "bandmate",
+    "live",
+    "edits",
+    "patches",
+    "nodes",
+]
 
 for name in sys.argv[1:] or ALL:
     benchmark = importlib.import_module(f"bench.{name}")

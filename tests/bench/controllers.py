@@ -1,6 +1,7 @@
 """From OSC or MIDI arriving to the store (in ms), and a flood of OSC, on JACK."""
 
 import json
+import math
 import socket
 import subprocess
 import sys
@@ -43,7 +44,7 @@ def playing(text):
     with fresh_home() as home:
         flags = json.dumps({"device": "system"})
         words = sys.executable, "-m", "bench.stopwatch", home.path, flags
-        home.engine = home.start(*words, stdout=subprocess.PIPE)
+        home.engine = home.start(*words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         home.engine.stdout.readline()
         (home.path / "song.yaml").write_text(text + KNOB)
         home.play(home.path / "song.yaml")
@@ -68,7 +69,7 @@ def stalled_clients(home):
     url = status["panel"]["url"].replace("http", "ws")
     with ExitStack() as stack:
         for name in ("socket", "audio"):
-            options = {"max_size": None, "max_queue": 1, "close_timeout": 0}
+            options = {"max_size": None, "max_queue": 1, "ping_interval": None, "close_timeout": 0}
             stack.enter_context(connect(f"{url}%20panel/{name}", **options))
         line = stack.enter_context(socket.socket())
         line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
@@ -128,19 +129,22 @@ def flood(pool):
         (home.path / "song.yaml").write_text(WALL)
         home.play(home.path / "song.yaml", "--device", "system", "--osc-out-port", osc.out_port)
         readings = home.client.ask("get", paths=["/song"])["values"]
-        paths = [each["path"] for each in readings if not each["path"].endswith("bypass")]
+        knobs = [each for each in readings if each["unit"] or each["path"].endswith(("q", "width"))]
+        ranges = {each["path"]: (each["min"], each["max"]) for each in knobs}
         before = home.status()
         osc.port = before["osc"]["port"]
         time.sleep(SECONDS)
         print(f"  {len(readings)} parameters, left alone: {counted(home, before)}")
         with panels(home, 3), stalled_clients(home):
             before = home.status()
-            rate, last = pool.submit(hands.flood, osc.port, paths, FLOOD_RATE, SECONDS).result()
+            rate, last = pool.submit(hands.flood, osc.port, ranges, FLOOD_RATE, SECONDS).result()
             began = time.monotonic()
             osc.get("/song/room/mix")
             behind = 1000 * (time.monotonic() - began)
-            print(f"  {rate:.0f} messages a second to {len(paths)}: {counted(home, before)}")
-        landed = sum(abs(osc.get(f"{path}/norm") - last[path]) < 1e-4 for path in paths)
+            print(
+                f"  {rate:.0f} messages a second to {len(ranges)} of them: {counted(home, before)}"
+            )
+        landed = sum(math.isclose(osc.get(path), last[path], rel_tol=1e-5) for path in last)
         print(f"  it ended {behind:.1f} ms behind, and {landed} last values had landed")
 
 

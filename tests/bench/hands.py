@@ -23,14 +23,14 @@ def turn_by_osc(port, path, seconds):
     return sent
 
 
-def flood(port, paths, rate, seconds):
-    """Returns the rate that it reached, and each path's last position."""
-    positions = random.Random(1)
+def flood(port, ranges, rate, seconds):
+    """Returns the rate that it reached, and each path's last value."""
+    chance, paths = random.Random(1), list(ranges)
     last, packets = {}, []
     for number in range(rate * seconds):
         path = paths[number % len(paths)]
-        last[path] = positions.randrange(1, 64) / 64
-        packets.append(build(f"{path}/norm", last[path]))
+        last[path] = chance.uniform(*ranges[path])
+        packets.append(build(path, last[path]))
     with socket.socket(type=socket.SOCK_DGRAM) as line:
         began, each_millisecond = time.monotonic(), rate // 1000
         for start in range(0, len(packets), each_millisecond):

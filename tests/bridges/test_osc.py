@@ -77,6 +77,20 @@ def test_set_and_get(osc):
     assert osc.reply() == (CUTOFF, [800, 20, 20_000])
 
 
+def test_an_address_that_has_been_heard_before_is_still_checked(rig, osc):
+    for value, expected in [(500.0, 500), (1e9, 20_000), (700, 700), (800, 800)]:
+        osc.send(CUTOFF, value)
+        assert osc.get(CUTOFF) == expected
+    osc.send(CUTOFF, float("nan"))
+    assert osc.error().startswith(f"{CUTOFF}: one finite number")
+    osc.send("/synth/room/mix", "alias", CUTOFF, 0.0, 1000.0)
+    osc.send(CUTOFF, 250.0)
+    assert osc.get("/synth/room/mix") == 0.25
+    rig.do("load", patch="keys")
+    osc.send(CUTOFF, 250.0)
+    assert "there is no parameter" in osc.error()
+
+
 def test_norm_runs_along_the_scale(osc):
     osc.send(f"{CUTOFF}/norm", 0.5)
     assert osc.get(CUTOFF) == pytest.approx(20 * 1000**0.5)

@@ -91,6 +91,11 @@ def test_listen_and_notices(home, web):
         ]
 
 
+def test_a_monitor_that_connects_before_its_panel_waits_for_the_sound(web):
+    with connect(f"ws://{web}/%20panel/audio") as monitor, connect(f"ws://{web}/%20panel/socket"):
+        assert len(monitor.recv(PATIENCE)) % 4 == 0
+
+
 def test_other_websites_and_names_are_refused(home, web):
     for headers, status in [
         ({"Origin": "http://localhost:1"}, 403),

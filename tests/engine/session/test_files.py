@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from sideman.engine.commands.table import Caller
+from sideman.engine.patch.splice import Splicer
 from sideman.engine.session import unsaved
 from sideman.engine.values.folders import Folders
 from sideman.tools.commands import TABLE
@@ -194,6 +195,38 @@ def test_a_bundled_patch_saves_only_to_a_new_file_which_plays_the_same():
     assert "file of your own" in rig.call("save")["error"]["message"]
     rig.do("save", file="mine.yaml")
     assert Rig(Path("mine.yaml").absolute()).do("get") == rig.do("get")
+
+
+BLOCKS = """\
+controls:
+  depth:
+    max: 2
+nodes:
+  wobble: {type: lfo}
+  tone:
+    type: lowpass
+    in: osc
+    cutoff:
+      mod: {wobble: 1oct}
+  osc:
+    type: saw
+  keys:
+    use: keys
+out: [tone, keys]
+"""
+
+
+@pytest.mark.parametrize("text", [BLOCKS, AUTHORED, example("synth")], ids=range(3))
+def test_every_value_at_once_is_saved_without_a_parse_for_each(text, monkeypatch):
+    rig = Rig(path := write("all.yaml", text))
+    lasting = [each for each in rig.plan.surface.parameters.values() if each.is_lasting]
+    free = [each for each in lasting if each.domain.continuous and not each.driven_by]
+    rig.do("set", values={each.path: f"{each.domain.from_position(0.37):.3g}" for each in free})
+    parses, parse = [], Splicer._parse
+    monkeypatch.setattr(Splicer, "_parse", lambda self: parses.append(parse(self)))
+    rig.do("save")
+    assert len(parses) <= 6 < len(free) / 2
+    assert Rig(path).do("get") == rig.do("get")
 
 
 def test_a_value_behind_an_anchor_is_saved_without_changing_its_twin():
