@@ -5,9 +5,11 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..commands.table import Reply
+from ..values.paths import ENGINE
 
 _MOST_READERS = 100
 _MOST_CALLS = 12
+_SCENE_CHANGERS = f"/{ENGINE}/scene", f"/{ENGINE}/load"
 
 
 class Change(NamedTuple):
@@ -25,6 +27,7 @@ class Feed:
         self.latest = 0
         self._by_path: dict[str, Change] = {}
         self.ramps: set[str] = set()  # The paths whose latest change had a length.
+        self.scene = ""  # The last that was recalled in this song.
         self._sources: dict[str, int] = {}
         self._names: list[str] = []
         self.calls: list[Reply] = []
@@ -38,6 +41,8 @@ class Feed:
 
     def add(self, seconds: float, source_id: int, path: str, display: str) -> None:
         self.latest += 1
+        if path in _SCENE_CHANGERS:
+            self.scene = display * (path == _SCENE_CHANGERS[0])
         self._by_path.pop(path, None)
         self._by_path[path] = Change(self.latest, seconds, self._names[source_id], path, display)
 

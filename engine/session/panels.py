@@ -35,6 +35,7 @@ def watch(session: Session, caller: Caller, afresh: bool = False) -> Reply:
         "values": {each.path: _shown(parameters, each) for each in shown},
         "changes": [each._asdict() for each in news.changes[-20:]],
         "calls": session.feed.calls,
+        "scene": session.feed.scene,
     }
     if news.is_new_patch or any(each.path == "/sideman/map" for each in news.changes):
         knobs = (each for each in session.learning.mappings if isinstance(each, Knob))

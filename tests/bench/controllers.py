@@ -20,8 +20,9 @@ from bench import hands
 from bench.bandmate import counted
 from bench.edits import PATCH
 from bench.rigs import fresh_home, jack_server
+from sideman.bridges.midi.backend import rtmidi
 from sideman.bridges.osc_packets import build
-from stack import Controller, call, claude
+from stack import Controller, call, claude, eventually
 
 SECONDS, FLOOD_RATE = 15, 20_000
 STRIPS = 334
@@ -148,6 +149,21 @@ def flood(pool):
         print(f"  it ended {behind:.1f} ms behind, and {landed} last values had landed")
 
 
+def hot_plug():
+    with fresh_home() as home:
+        home.play("keys", "--device", "system")
+        times = []
+        for _ in range(10):
+            port = rtmidi.MidiOut(rtmidi.RtMidiAPI.UNIX_JACK, "sideman-test-keys")
+            port.open_virtual_port("out")
+            began = time.monotonic()
+            eventually(lambda: home.status()["midi"]["inputs"])
+            times.append(time.monotonic() - began)
+            port.delete()
+            eventually(lambda: not home.status()["midi"]["inputs"])
+        print(f"  a MIDI port is picked up: {spread(times)}")
+
+
 def main():
     companies = {
         "idle": lambda _: ExitStack(),
@@ -156,6 +172,7 @@ def main():
     }
     with jack_server(), ProcessPoolExecutor(2, get_context("spawn")) as pool:
         flood(pool)
+        hot_plug()
         for size, text in (("50 nodes", PATCH), (f"{2 * STRIPS + 3} nodes", WALL)):
             for name, company in companies.items():
                 print(f"  {size}, {name}: {latencies(pool, text, company)}", flush=True)

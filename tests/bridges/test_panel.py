@@ -114,6 +114,8 @@ def test_a_show_from_either_size_of_screen(home, panel, size):
 
     button(name="talking").tap()
     eventually(lambda: home.value("voice/room/mix") == 0)
+    page.reload()
+    expect(button(name="talking")).to_have_attribute("aria-pressed", "true")
     slider(page, "morph").press("End")
     eventually(lambda: home.value("voice/room/mix") == 0.15)
     page.locator("#perform").get_by_role("button", name="loop record").tap()

@@ -4,7 +4,16 @@ import { clamp, holdable, html, svg, words } from "./dom.js";
 import { heldButtons, on, send, touch } from "./link.js";
 
 const TRAVEL = 220; // Pixels for a knob's whole range.
-const KEY_STEPS = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1, PageUp: 10, PageDown: -10, Home: -100, End: 100 };
+const KEY_STEPS = {
+  ArrowUp: 1,
+  ArrowRight: 1,
+  ArrowDown: -1,
+  ArrowLeft: -1,
+  PageUp: 10,
+  PageDown: -10,
+  Home: -100,
+  End: 100,
+};
 
 let shown = new Map(); // From each path to its controls' redraws.
 let values = {};
@@ -58,7 +67,10 @@ export function readout({ path, labels }) {
       if (key === "Enter" || key === "Escape") field.blur();
     },
   });
-  follow(path, (_value, _position, text) => document.activeElement === field || (field.value = text));
+  follow(
+    path,
+    (_value, _position, text) => document.activeElement === field || (field.value = text),
+  );
   return field;
 }
 
@@ -84,7 +96,11 @@ function slider(parameter, shape, draw, distance) {
     // It moves from where it is, so a stray touch never makes it leap.
     onpointermove: (event) => {
       if (event.pointerId !== finger?.pointerId) return;
-      const moved = distance(event.clientX - finger.clientX, finger.clientY - event.clientY, element);
+      const moved = distance(
+        event.clientX - finger.clientX,
+        finger.clientY - event.clientY,
+        element,
+      );
       finger = event;
       if (moved) move(position + moved * (event.shiftKey ? 0.1 : 1));
     },
@@ -92,7 +108,8 @@ function slider(parameter, shape, draw, distance) {
     onkeydown: (event) => {
       const size = Math.max(event.shiftKey ? 0.001 : 0.01, step / (max - min));
       if (event.key in KEY_STEPS) move(position + KEY_STEPS[event.key] * size);
-      else if (event.key === "Delete" || event.key === "Backspace") send("set", { values: { [path]: parameter.default_text } });
+      else if (event.key === "Delete" || event.key === "Backspace")
+        send("set", { values: { [path]: parameter.default_text } });
       else if (event.key === "Enter") element.parentNode.querySelector("input").focus();
       else return;
       event.preventDefault();
@@ -108,8 +125,11 @@ function slider(parameter, shape, draw, distance) {
 }
 
 function arc(from, to) {
-  const [first, last] = [Math.min(from, to), Math.max(from, to)].map((at) => (at * 1.5 - 0.75) * Math.PI);
-  const point = (angle) => `${(28 * Math.sin(angle)).toFixed(2)} ${(-28 * Math.cos(angle)).toFixed(2)}`;
+  const [first, last] = [Math.min(from, to), Math.max(from, to)].map(
+    (at) => (at * 1.5 - 0.75) * Math.PI,
+  );
+  const point = (angle) =>
+    `${(28 * Math.sin(angle)).toFixed(2)} ${(-28 * Math.cos(angle)).toFixed(2)}`;
   return `M${point(first)}A28 28 0 ${+(last - first > Math.PI)} 1 ${point(last)}`;
 }
 
@@ -123,32 +143,58 @@ function knob(parameter) {
   };
   const element = slider(parameter, "knob", draw, (right, up) => (right + up) / TRAVEL);
   const track = svg("path", { class: "track", d: arc(0, 1) });
-  element.append(svg("svg", { viewBox: "-32 -32 64 60" }, track, value, ahead, svg("circle", { r: 21 }), pointer));
+  element.append(
+    svg(
+      "svg",
+      { viewBox: "-32 -32 64 60" },
+      track,
+      value,
+      ahead,
+      svg("circle", { r: 21 }),
+      pointer,
+    ),
+  );
   return element;
 }
 
 function fader(parameter, isAcross) {
-  const parts = html("div", { class: "slot" }, ["fill", "unity", "ahead", "cap"].map((name) => html("i", { class: name })));
+  const parts = html(
+    "div",
+    { class: "slot" },
+    ["fill", "unity", "ahead", "cap"].map((name) => html("i", { class: name })),
+  );
   const draw = (at, goal = at) => {
-    for (const [name, number] of Object.entries({ at, goal, unity: parameter.zero })) parts.style.setProperty(`--${name}`, number);
+    for (const [name, number] of Object.entries({ at, goal, unity: parameter.zero }))
+      parts.style.setProperty(`--${name}`, number);
   };
-  const distance = (right, up, { clientWidth, clientHeight }) => (isAcross ? right / clientWidth : up / Math.max(clientHeight, TRAVEL));
+  const distance = (right, up, { clientWidth, clientHeight }) =>
+    isAcross ? right / clientWidth : up / Math.max(clientHeight, TRAVEL);
   const element = slider(parameter, isAcross ? "fader across" : "fader upright", draw, distance);
   element.append(parts);
   return element;
 }
 
 export function pad({ path, kind, labels }, text) {
-  const element = html("button", { class: "pad", "data-path": path, "aria-label": labels.slice(1).join(" ") }, text);
+  const element = html(
+    "button",
+    { class: "pad", "data-path": path, "aria-label": labels.slice(1).join(" ") },
+    text,
+  );
   const put = (position) => send("touch", { positions: { [path]: position } });
   follow(path, (value) => element.setAttribute("aria-pressed", value > 0));
   if (kind === "toggle") element.addEventListener("click", () => put(+!values[path]?.[0]));
-  else holdable(element, () => heldButtons.add(path) && put(1), () => heldButtons.delete(path) && put(0));
+  else
+    holdable(
+      element,
+      () => heldButtons.add(path) && put(1),
+      () => heldButtons.delete(path) && put(0),
+    );
   return element;
 }
 
 function menu({ path, choices, labels }) {
-  const onchange = () => send("touch", { positions: { [path]: element.selectedIndex / (choices.length - 1) } });
+  const onchange = () =>
+    send("touch", { positions: { [path]: element.selectedIndex / (choices.length - 1) } });
   const options = choices.map((name) => html("option", {}, name));
   const element = html("select", { "aria-label": labels.slice(1).join(" "), onchange }, options);
   follow(path, (value) => (element.selectedIndex = value));
@@ -156,7 +202,10 @@ function menu({ path, choices, labels }) {
 }
 
 function meter({ path, choices }) {
-  const [bar, text] = [html("div", { class: "gauge" }, html("i")), html("output", { "aria-live": "off" })];
+  const [bar, text] = [
+    html("div", { class: "gauge" }, html("i")),
+    html("output", { "aria-live": "off" }),
+  ];
   follow(path, (_value, at, said) => {
     bar.style.setProperty("--at", at);
     text.textContent = said;
@@ -168,11 +217,18 @@ export function control(parameter, name = parameter.labels.at(-1), shape = "") {
   const { path, kind, scale, help } = parameter;
   const isFader = shape === "across" || (scale === "fader" && shape !== "large");
   const parts = {
-    number: () => [isFader ? fader(parameter, shape === "across") : knob(parameter), readout(parameter)],
+    number: () => [
+      isFader ? fader(parameter, shape === "across") : knob(parameter),
+      readout(parameter),
+    ],
     choice: () => [menu(parameter)],
     meter: () => meter(parameter),
   }[kind]?.() ?? [pad(parameter, html("i", { class: "lamp" }))];
-  const properties = { class: `cell ${kind} ${shape}`, "data-path": kind === "meter" ? undefined : path, title: help };
+  const properties = {
+    class: `cell ${kind} ${shape}`,
+    "data-path": kind === "meter" ? undefined : path,
+    title: help,
+  };
   const cell = html("div", properties, html("span", { class: "name" }, words(name)), parts);
   label(cell);
   return cell;

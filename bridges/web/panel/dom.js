@@ -24,7 +24,8 @@ export const words = (name) => name.replaceAll("_", " ");
 // Map.groupBy is too new for many tablets.
 export function groupBy(items, keyOf) {
   const groups = new Map();
-  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))).push(item);
+  for (const item of items)
+    (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))).push(item);
   return groups;
 }
 

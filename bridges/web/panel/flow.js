@@ -12,13 +12,21 @@ function boxesOf({ nodes, root }) {
   const isCrowded = nodes.filter((node) => !isSum(node)).length > MOST_BOXES;
   const boxAt = (path) => (isCrowded ? path.split("/").slice(0, 3).join("/") : path);
   const through = (path, seen = []) =>
-    isSum(byPath.get(path)) && !seen.includes(path) ? byPath.get(path).hears.flatMap((each) => through(each, [...seen, path])) : [path];
+    isSum(byPath.get(path)) && !seen.includes(path)
+      ? byPath.get(path).hears.flatMap((each) => through(each, [...seen, path]))
+      : [path];
   const boxes = new Map();
   const box = (path) => {
     const type = byPath.get(path)?.type ?? "";
     const name = path.replace(`${root}/`, "").replace(/^\//, "");
     const isOut = path.split("/").length === 2 || type === "bus";
-    if (!boxes.has(path)) boxes.set(path, { path, name: path === root ? "out" : name, type: isOut ? "output" : type || "input", lines: new Map() });
+    if (!boxes.has(path))
+      boxes.set(path, {
+        path,
+        name: path === root ? "out" : name,
+        type: isOut ? "output" : type || "input",
+        lines: new Map(),
+      });
     return boxes.get(path);
   };
   for (const node of nodes.filter((each) => !isSum(each))) {
@@ -60,7 +68,10 @@ function line(from, to, kind) {
   const isNeighbour = to.x - from.x === COLUMN;
   const bow = isNeighbour ? 0 : (y1 < y2 ? -0.6 : 0.9) * ROW; // Round the boxes between.
   const reach = isNeighbour ? (x2 - x1) / 2 : 90;
-  return svg("path", { class: kind, d: `M${x1} ${y1}C${x1 + reach} ${y1 + bow} ${x2 - reach} ${y2 + bow} ${x2} ${y2}` });
+  return svg("path", {
+    class: kind,
+    d: `M${x1} ${y1}C${x1 + reach} ${y1 + bow} ${x2 - reach} ${y2 + bow} ${x2} ${y2}`,
+  });
 }
 
 export function drawFlow(outline, choose) {
@@ -71,7 +82,14 @@ export function drawFlow(outline, choose) {
   const drawn = boxes.map(({ path, name, type, x, y }) =>
     svg(
       "g",
-      { class: type === "input" || type === "output" ? "end" : "", transform: `translate(${x} ${y})`, tabindex: 0, role: "button", onclick: () => choose(path), onkeydown: ({ key }) => key === "Enter" && choose(path) },
+      {
+        class: type === "input" || type === "output" ? "end" : "",
+        transform: `translate(${x} ${y})`,
+        tabindex: 0,
+        role: "button",
+        onclick: () => choose(path),
+        onkeydown: ({ key }) => key === "Enter" && choose(path),
+      },
       svg("rect", { width: WIDTH, height: HEIGHT, rx: 8 }),
       svg("text", { x: 10, y: 20 }, words(name.length > 16 ? `…${name.slice(-15)}` : name)),
       svg("text", { x: 10, y: 36, class: "type" }, type),

@@ -27,5 +27,6 @@ export function offerLearning() {
     send("map", path ? { path } : scene ? { scene } : { do: chosen.dataset.do });
     turn(false);
   };
-  for (const name of ["pointerdown", "click", "keydown"]) document.addEventListener(name, intercept, true);
+  for (const name of ["pointerdown", "click", "keydown"])
+    document.addEventListener(name, intercept, true);
 }

@@ -6,7 +6,7 @@ import { offerLearning } from "./learn.js";
 import { connect, on, send } from "./link.js";
 import { drawMeters } from "./meters.js";
 import { offerMonitor } from "./monitor.js";
-import { buildRack, reveal, showScenes } from "./rack.js";
+import { buildRack, lightScene, reveal, showScenes } from "./rack.js";
 import { followStage } from "./stage.js";
 
 let house = {};
@@ -14,7 +14,8 @@ let scenes = {};
 
 function showView(view) {
   document.body.dataset.view = view;
-  for (const tab of document.querySelectorAll("nav button")) tab.setAttribute("aria-pressed", tab.dataset.view === view);
+  for (const tab of document.querySelectorAll("nav button"))
+    tab.setAttribute("aria-pressed", tab.dataset.view === view);
 }
 
 function build(outline) {
@@ -31,20 +32,25 @@ function build(outline) {
   byId("keyboard").hidden = !outline.has_voices;
   document.title = `${outline.patch ?? "No patch"} · Sideman`;
   document.querySelector("main").scrollTop = scrolled;
-  if (focused) document.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  if (focused)
+    document.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
 on("outline", build);
 on("scenes", (news) => showScenes((scenes = news), house.morph));
+on("scene", lightScene);
 on("sound", drawMeters);
 listenForValues();
 followStage();
 offerLearning();
 offerKeyboard();
 offerMonitor();
-for (const tab of document.querySelectorAll("nav button")) tab.addEventListener("click", () => showView(tab.dataset.view));
+for (const tab of document.querySelectorAll("nav button"))
+  tab.addEventListener("click", () => showView(tab.dataset.view));
 byId("show-mode").addEventListener("click", ({ currentTarget }) =>
-  send("touch", { positions: { [house.show.path]: +(currentTarget.getAttribute("aria-pressed") !== "true") } }),
+  send("touch", {
+    positions: { [house.show.path]: +(currentTarget.getAttribute("aria-pressed") !== "true") },
+  }),
 );
 addEventListener("contextmenu", (event) => event.target.matches("input") || event.preventDefault());
 connect();

@@ -29,11 +29,23 @@ function gradient(context, line, stops) {
 function drawLevels({ outputs, inputs }) {
   const named = (levels, name) => levels.map((level, n) => [`${name}${n + 1}`, level]);
   const heard = ([, level], n) => n < 2 || level > FLOOR_DB;
-  const rows = [...named(outputs, "").filter(heard), ...named(inputs, "in ").filter(heard)].slice(0, 8);
+  const rows = [...named(outputs, "").filter(heard), ...named(inputs, "in ").filter(heard)].slice(
+    0,
+    8,
+  );
   const [context, width, height] = canvasContext("levels");
   const [left, pitch] = [26, Math.min((height - 14) / rows.length, 18)];
   const x = (level) => left + clamp(1 - level / FLOOR_DB) * (width - left - 4);
-  const colours = gradient(context, [left, 0, width, 0], [[0, "#2f9e6b"], [0.7, "#6fe09a"], [0.86, "#ffb13c"], [0.97, "#ff4d4f"]]);
+  const colours = gradient(
+    context,
+    [left, 0, width, 0],
+    [
+      [0, "#2f9e6b"],
+      [0.7, "#6fe09a"],
+      [0.86, "#ffb13c"],
+      [0.97, "#ff4d4f"],
+    ],
+  );
   rows.forEach(([name, level], row) => {
     context.fillStyle = "#8d93a1";
     context.fillText(name, 0, row * pitch + 1);
@@ -58,9 +70,18 @@ function drawSpectrum({ spectrum }) {
     context.fillText(name, x + 4, 4);
   }
   context.moveTo(-2, height + 2);
-  bands.forEach((level, n) => context.lineTo((width * n) / (bands.length - 1), (height + 2) * clamp(level / -96)));
+  bands.forEach((level, n) =>
+    context.lineTo((width * n) / (bands.length - 1), (height + 2) * clamp(level / -96)),
+  );
   context.lineTo(width + 2, height + 2);
-  context.fillStyle = gradient(context, [0, 0, 0, height], [[0, "#ffb13c90"], [1, "#ffb13c08"]]);
+  context.fillStyle = gradient(
+    context,
+    [0, 0, 0, height],
+    [
+      [0, "#ffb13c90"],
+      [1, "#ffb13c08"],
+    ],
+  );
   context.strokeStyle = "#ffb13c";
   context.lineWidth = 1.5;
   context.lineJoin = "round";

@@ -18,7 +18,10 @@ function start() {
     const samples = new Int16Array(data);
     const buffer = context.createBuffer(2, samples.length / 2, rate);
     for (const side of [0, 1]) {
-      buffer.copyToChannel(Float32Array.from({ length: buffer.length }, (_, n) => samples[2 * n + side] / 32767), side);
+      buffer.copyToChannel(
+        Float32Array.from({ length: buffer.length }, (_, n) => samples[2 * n + side] / 32767),
+        side,
+      );
     }
     const lead = next / rate - context.currentTime;
     if (lead > LONGEST_LEAD_SECONDS) return;

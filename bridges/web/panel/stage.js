@@ -12,23 +12,46 @@ function showList(id, items, build) {
 
 function showStatus(status) {
   byId("name").textContent = status.song ?? status.patch ?? "No patch";
-  byId("subtitle").textContent = status.song ? `Song ${status.number} of ${status.songs}` : "Sideman";
+  byId("subtitle").textContent = status.song
+    ? `Song ${status.number} of ${status.songs}`
+    : "Sideman";
   byId("notes").textContent = status.notes ?? "";
   byId("place").textContent = `${status.bar}.${Math.floor(status.beat)}`;
   byId("start").setAttribute("aria-pressed", status.running);
-  const beats = Array.from({ length: Math.min(parseInt(status.metre), 12) }, (_, n) => status.running && n + 1 === Math.floor(status.beat));
+  const beats = Array.from(
+    { length: Math.min(parseInt(status.metre), 12) },
+    (_, n) => status.running && n + 1 === Math.floor(status.beat),
+  );
   showList("beats", beats, (isLit) => html("i", { class: isLit ? "lit" : "" }));
-  const facts = [status.clock && "MIDI clock", status.recording && "Recording", status.device, `${status.voices} voices`, `load ${(100 * status.load).toFixed(1)}%`, `${status.xruns} xruns`];
+  const facts = [
+    status.clock && "MIDI clock",
+    status.recording && "Recording",
+    status.device,
+    `${status.voices} voices`,
+    `load ${(100 * status.load).toFixed(1)}%`,
+    `${status.xruns} xruns`,
+  ];
   byId("health").textContent = facts.filter(Boolean).join("  ·  ");
   byId("health").classList.toggle("trouble", status.xruns > 0 || status.load > 0.7);
-  const learning = status.learning ? [`Move a MIDI control for ${status.learning.slice(1, -1)}`] : [];
+  const learning = status.learning
+    ? [`Move a MIDI control for ${status.learning.slice(1, -1)}`]
+    : [];
   showList("warnings", [...learning, ...status.warnings], (text) => html("p", {}, text));
 }
 
 function showSongs(songs) {
   byId("set-list").hidden = !songs.length;
   showList("songs", songs, ({ number, name, playing }) =>
-    html("li", {}, html("button", { "aria-pressed": !!playing, onclick: () => send("goto", { song: `${number}` }) }, html("small", {}, `${number}`), name)),
+    html(
+      "li",
+      {},
+      html(
+        "button",
+        { "aria-pressed": !!playing, onclick: () => send("goto", { song: `${number}` }) },
+        html("small", {}, `${number}`),
+        name,
+      ),
+    ),
   );
 }
 
@@ -36,12 +59,23 @@ function showPending(changes) {
   byId("agenda").hidden = !changes.length;
   byId("fire").hidden = !changes.some(({ state }) => state === "armed");
   showList("pending", changes.slice(0, 12), ({ id, state, what }) =>
-    html("li", {}, html("span", {}, html("small", {}, state), what), html("button", { "aria-label": `Cancel ${what}`, onclick: () => send("cancel", { id }) }, "✕")),
+    html(
+      "li",
+      {},
+      html("span", {}, html("small", {}, state), what),
+      html(
+        "button",
+        { "aria-label": `Cancel ${what}`, onclick: () => send("cancel", { id }) },
+        "✕",
+      ),
+    ),
   );
 }
 
 function showCalls(calls) {
-  showList("calls", [...calls].reverse(), ({ what, outcome, ok }) => html("li", { class: ok ? "" : "refused" }, what, outcome && html("small", {}, outcome)));
+  showList("calls", [...calls].reverse(), ({ what, outcome, ok }) =>
+    html("li", { class: ok ? "" : "refused" }, what, outcome && html("small", {}, outcome)),
+  );
 }
 
 function showReply({ ok, error, undone, redone }) {
@@ -50,11 +84,7 @@ function showReply({ ok, error, undone, redone }) {
 }
 
 function showChanges(changes) {
-  for (const { path, display } of changes) {
-    if (path === "/sideman/map") toast(display);
-    if (path !== "/sideman/scene") continue;
-    for (const pad of document.querySelectorAll("[data-scene]")) pad.setAttribute("aria-pressed", pad.dataset.scene === display);
-  }
+  for (const { path, display } of changes) if (path === "/sideman/map") toast(display);
 }
 
 export function followStage() {
