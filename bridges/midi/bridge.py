@@ -12,9 +12,9 @@ import mido
 from ...engine.session.session import Session
 from ...engine.values.errors import SidemanError
 from . import clock
-from .controls import SOURCE
 from .feedback import Feedback
 from .ports import Ports, systems, virtual_ports
+from .switches import SOURCE
 from .translate import Translator
 
 # Polling is quicker for a while after each message.
@@ -94,10 +94,13 @@ class MidiBridge:
                     self._translator.handle(message, name, now)
                 elif self._follows(name):
                     with session.lock:
-                        self._clock_in.take(message, name, now, session.machine.wall.frame_at(now))
+                        self._clock_in.take(
+                            message, name, now, session.machine.wall.frame_heard_at(now)
+                        )
         if self._clock_ports:
             self._send(
-                self._clock_ports, list(self._clock_out.due(session.machine.wall.frame_at(now)))
+                self._clock_ports,
+                list(self._clock_out.due(session.machine.wall.frame_heard_at(now))),
             )
         if now >= self._next_feedback:
             self._next_feedback = now + FEEDBACK_SECONDS

@@ -97,7 +97,7 @@ class ClockIn:
             return
         usual, self._errors = float(np.median(self._errors)), []
         if abs(usual) > _LOST:
-            self._post(Action.RESTART, self._ticks / TICKS)
+            self._post(Action.RESTART, max(self._session.transport.song_beats() + error, 0))
         elif abs(usual) > _SMALLEST_NUDGE:
             self._post(Action.NUDGE, max(-_LARGEST_NUDGE, min(usual, 4 * _LARGEST_NUDGE)))
 

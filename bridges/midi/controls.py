@@ -3,25 +3,20 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field
+from functools import partial
 
-from ...engine.patch.mappings import STAGE_COMMANDS
 from ...engine.patch.model import ANY, Knob, MidiControl, Parameter, Trigger, is_from
 from ...engine.session.macros import Values
 from ...engine.session.session import Session
-from ...engine.values.domain import Kind
+from ...engine.values.domain import Domain, Kind
 from ...engine.values.units import Quantity
+from . import switches
 from .decode import Gesture
+from .switches import SOURCE, Deed, WaysBack
 from .takeover import accelerated, clicks, taken_over
 
-SOURCE = "midi"
 ECHO_SECONDS = 0.15
 HAND_SECONDS = 0.3
-
-Command = tuple[str, dict[str, str]]
-
-# What a momentary switch does as it comes up, and a toggle every second time.
-_OPPOSITES = {"start": "stop", "stop": "start", "next": "previous", "previous": "next"}
-_OPPOSITES |= {"scene": "undo", "goto": "undo", "undo": "redo", "redo": "undo"}
 
 
 @dataclass
@@ -31,7 +26,8 @@ class Hardware:
     value: int | None = None
     moved_at: float = -math.inf
     holds: dict[str, tuple[float, Quantity]] = field(default_factory=dict)  # Position, and value.
-    is_on: bool = False
+    pressed: dict[Knob, Quantity] = field(default_factory=dict)
+    ways_back: WaysBack = field(default_factory=dict)
 
 
 @dataclass
@@ -71,15 +67,22 @@ class Controls:
         hardware.value = gesture.value
         return hardware
 
-    def forget(self, device: str | None) -> None:
+    def forget(self, device: str | None) -> list[Deed]:
         """Its knobs may be anywhere when it comes back, and its pedals are up."""
-        for key in [key for key in self._hardware if key[0] == device]:
-            _, channel, kind, number = key
-            for knob in self.mapped(kind, number, device, channel):
-                if isinstance(knob, Knob) and self._is_held(knob) and self._hardware[key].value:
-                    self.move(Gesture(kind, number, 0), device, channel, math.inf)
-                    break
-            del self._hardware[key]
+        gone = [self._hardware.pop(key) for key in list(self._hardware) if key[0] == device]
+        return [deed for hardware in gone for deed in self._let_go(hardware)]
+
+    def _let_go(self, hardware: Hardware) -> list[Deed]:
+        """Ends what a press began, even if its bank or its mapping has gone meanwhile."""
+        parameters, values = self._session.parameters, Values()
+        while hardware.pressed:
+            knob, pressed = hardware.pressed.popitem()
+            parameter = parameters.paths.items.get(knob.path)
+            if parameter and parameters.present(parameter) == pressed:
+                values |= parameters.settable({knob.path: Quantity(knob.ends[0])})
+        if values:
+            self._session.touch(values, SOURCE)
+        return switches.release(hardware.ways_back)
 
     def _is_held(self, knob: Knob) -> bool:
         is_button = self._session.parameters.paths.items[knob.path].domain.kind is Kind.BUTTON
@@ -87,8 +90,8 @@ class Controls:
 
     def move(
         self, gesture: Gesture, device: str | None, channel: int, now: float
-    ) -> list[Command] | None:
-        """Returns the commands to run, or None if the control has no mapping in this bank."""
+    ) -> list[Deed] | None:
+        """Returns what is left to do, or None if the control has no mapping in this bank."""
         mappings = list(filter(self.is_active, self.mapped(*gesture[:2], device, channel)))
         hardware = self._hardware.get((device, channel, *gesture[:2]), Hardware())
         if any(self._is_echo(each, gesture, now) for each in mappings):
@@ -100,36 +103,39 @@ class Controls:
             not was_down or gesture.kind == "program" or gesture.value == hardware.value
         )
         is_edge = is_press or (was_down and not is_down)
-        values, commands, struck = Values(), list[Command](), list[Parameter]()
+        values, struck = Values(), list[Parameter]()
+        deeds = [] if is_down else self._let_go(hardware)
         for each in mappings:
+            is_due = is_press or (
+                each.mode == "any" and (is_edge or gesture.value == hardware.value)
+            )
             if isinstance(each, Trigger):
-                commands += _fired(each, gesture, hardware, is_press, is_edge)
+                press = partial(switches.press, self._session, each, gesture.value)
+                deeds += [partial(press, hardware.ways_back)] * is_due
                 continue
             parameter = self._session.parameters.paths.items[each.path]
             if each.mode in ("toggle", "any") or (each.kind, each.number > ANY) == (
                 "program",
                 True,
             ):
-                is_due = is_press or (
-                    each.mode == "any" and (is_edge or gesture.value == hardware.value)
-                )
                 position = self._flipped(each, parameter) if is_due else None
                 struck += [parameter] * (is_due and parameter.domain.kind is Kind.BUTTON)
             else:
                 position = self._position(each, parameter, gesture, hardware, now)
             if position is not None:
-                values[parameter] = Quantity(parameter.domain.from_position(position, each.ends))
+                values[parameter] = Quantity(_number_at(position, parameter.domain, each.ends))
+                if is_down and self._is_held(each):
+                    hardware.pressed[each] = values[parameter]
                 hardware.holds[each.path] = position, values[parameter]
             if not (each.encoder or each.mode in ("toggle", "any")):
                 lamp = self.lamp(each)
                 lamp.value, lamp.busy_until = gesture.value, now + HAND_SECONDS
         self._hardware[device, channel, *gesture[:2]] = hardware
         hardware.value, hardware.moved_at = gesture.value, now
-        hardware.is_on ^= is_press
         if values:
             self._session.touch(values, SOURCE)
             self._session.release(struck, SOURCE)
-        return commands if mappings else None
+        return deeds if mappings or deeds else None
 
     def _is_echo(self, mapping: MidiControl, gesture: Gesture, now: float) -> bool:
         """Some controllers, and any loop of cables, send back what they are told."""
@@ -165,14 +171,14 @@ class Controls:
         present, is_ramping = parameters.present(parameter), parameters.is_moving(parameter)
         held, as_left = hardware.holds.get(knob.path, (0.0, None))
         is_as_left = present == as_left and not is_ramping
-        value = held if is_as_left else domain.to_position(parameters.number(parameter), knob.ends)
+        value = held if is_as_left else _place_of(parameters.number(parameter), domain, knob.ends)
         if knob.encoder:
             turned = accelerated(clicks(knob.encoder, gesture.value), now - hardware.moved_at)
             if not domain.continuous:
                 turned = math.copysign(1 / max(abs(knob.ends[1] - knob.ends[0]), 1), turned) * bool(
                     turned
                 )
-            return max(0.0, min(value + turned, 1.0))
+            return max(min(value, 0.0), min(value + turned, max(value, 1.0)))
 
         last = None if hardware.value is None else hardware.value / gesture.top
         shown = self.lamp(knob).value
@@ -182,9 +188,10 @@ class Controls:
             and abs(gesture.value - shown) < abs(gesture.position - last) * gesture.top
         ):
             last = shown / gesture.top  # A motor has moved it.
-        is_untouched = last is None and present == parameter.value and not is_ramping
+        is_untouched = last is None and parameters.is_as_loaded(parameter)
         is_caught = (is_as_left and held == last) or (is_untouched and knob.takeover == "scale")
-        if is_caught or knob.kind not in ("cc", "cc14", "nrpn") or not domain.continuous:
+        is_sprung = knob.kind not in ("cc", "cc14", "nrpn") and knob.takeover != "pickup"
+        if is_caught or is_sprung or not domain.continuous:
             return gesture.position
         return taken_over(knob.takeover, last, gesture.position, value, is_ramping=is_ramping)
 
@@ -193,16 +200,14 @@ def _is_down(gesture: Gesture, value: int) -> bool:
     return gesture.kind == "program" or value > (0 if gesture.kind == "note" else gesture.top / 2)
 
 
-def _fired(
-    trigger: Trigger, gesture: Gesture, hardware: Hardware, is_press: bool, is_edge: bool
-) -> list[Command]:
-    arguments = dict(trigger.arguments)
-    if trigger.number == ANY and trigger.kind == "program" and trigger.command in ("scene", "goto"):
-        arguments.setdefault(STAGE_COMMANDS[trigger.command][0], str(gesture.value + 1))
-    is_repeat = trigger.mode == "any" and gesture.value == hardware.value
-    if not (is_press or is_repeat or (is_edge and trigger.mode in ("momentary", "any"))):
-        return []
-    goes_back = {"momentary": not is_press, "toggle": hardware.is_on}.get(trigger.mode)
-    if goes_back and (opposite := _OPPOSITES.get(trigger.command)):
-        return [(opposite, {k: v for k, v in arguments.items() if k in STAGE_COMMANDS[opposite]})]
-    return [(trigger.command, arguments)]
+def _place_of(number: float, domain: Domain, ends: tuple[float, float]) -> float:
+    """Along a knob's travel. It is below 0 or above 1 for a value that the knob does not reach."""
+    first, last, at = map(domain.to_position, (*ends, number))
+    return (at - first) / (last - first) if first != last else 0.0
+
+
+def _number_at(place: float, domain: Domain, ends: tuple[float, float]) -> float:
+    if 0 <= place <= 1 or not domain.continuous:
+        return domain.from_position(place, ends)
+    first, last = map(domain.to_position, ends)
+    return domain.from_position(first + place * (last - first))

@@ -4,14 +4,21 @@ from dataclasses import dataclass
 
 from ...engine.patch.model import ANY, Note
 from ...engine.session.session import Session
-from .controls import SOURCE
 from .decode import Gesture
+from .switches import SOURCE
 
 SUSTAIN, TIMBRE = 64, 74
 ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
 
 _BEND_RANGE, _MPE_CONFIGURATION = 0, 6  # Registered parameters.
 _CENTRE = 8192
+
+
+def is_at_rest(gesture: Gesture) -> bool:
+    """Whether it is the pedal coming up, the wheel springing back, or pressure ending."""
+    kind, number, value, _ = gesture
+    is_pedal_up = (kind, number) == ("cc", SUSTAIN) and value < 64
+    return is_pedal_up or (kind, value) in (("bend", _CENTRE), ("aftertouch", 0))
 
 
 @dataclass

@@ -7,11 +7,11 @@ import mido
 
 from ...engine.patch.model import ANY
 from ...engine.session.session import Session
-from ...engine.values.errors import SidemanError
-from .controls import SOURCE, Command, Controls
+from .controls import Controls
 from .decode import FINEST, Decoder, Gesture
-from .keyboards import Keyboards
+from .keyboards import Keyboards, is_at_rest
 from .learn import Learner
+from .switches import Deed
 
 
 class Translator:
@@ -37,7 +37,9 @@ class Translator:
     def unplug(self, device: str | None) -> None:
         with self._session.lock:
             self._keyboards.unplug(device)
-            self.controls.forget(device)
+            deeds = self.controls.forget(device)
+        for deed in deeds:
+            deed()
         self._decoders = {key: each for key, each in self._decoders.items() if key[0] != device}
 
     def _gestures(self, message: mido.Message, device: str | None, now: float) -> list[Gesture]:
@@ -65,21 +67,19 @@ class Translator:
     ) -> None:
         session = self._session
         for gesture in gestures:
-            commands: list[Command] | None
+            deeds: list[Deed] | None
             with session.lock:
                 if gesture.kind == "note" and not gesture.value:
                     # It may have gone down under another song, where it was no switch.
                     session.notes.lift(session.notes.player(device, channel), gesture.number)
                 if self._keyboards.is_expression(gesture, device, channel):
-                    commands = None
+                    deeds = None
                 elif self._learner.take(gesture, device, channel, now):
-                    commands = []
+                    deeds = []
                 else:
-                    commands = self.controls.move(gesture, device, channel, now)
-                if commands is None:  # A mapped control loses its usual meaning.
+                    deeds = self.controls.move(gesture, device, channel, now)
+                # A mapped control loses its usual meaning, but may have been moved before it did.
+                if deeds is None or is_at_rest(gesture):
                     self._keyboards.play(gesture, device, channel)
-            for command, arguments in commands or ():
-                session.do(command, arguments, SOURCE, partial(self._complain, command))
-
-    def _complain(self, command: str, error: SidemanError) -> None:
-        self._session.announce(SOURCE, command, f"failed: {error.message}")
+            for deed in deeds or ():
+                deed()

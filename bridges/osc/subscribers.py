@@ -25,6 +25,7 @@ class Subscriber:
     wants_meters: bool = False
     filters: tuple[str, ...] = ()
     owner: Sender | None = None  # Who last configured it.
+    regular: Sender | None = None  # Who last spoke from a port that it had used before.
     uses_aliases: bool = False
     style: tuple[bool, bool] | None = None  # Whether it gives the patch's name, and uses /norm.
     forms: dict[str, Target] = field(default_factory=dict)
@@ -38,6 +39,8 @@ class Subscriber:
 
     def note_write(self, target: Target, number: float, sender: Sender) -> None:
         path = target.parameter.path
+        if self.regular not in (None, sender) and self.is_listening:
+            return  # A passing tool on the controller's host, whose moves are news to it.
         if self.owner in (None, sender):
             self.shown[path] = number
         if self.forms.get(path) is not target:
@@ -85,6 +88,7 @@ class Subscribers:
     def of(self, sender: Sender) -> Subscriber:
         if found := self._by_sender.get(sender):
             self._regulars.add(sender)
+            found.regular = sender
             return found
         if len(self._by_sender) >= MOST_SENDERS:
             passing = self._by_sender.keys() - self._regulars
@@ -123,5 +127,5 @@ class Subscribers:
         if not others & self._regulars:
             new.forms |= old.forms
             self.remove(old)
-        new.owner = sender
+        new.owner, new.regular = sender, None
         self._by_host[old.host] = self._by_sender[sender] = new

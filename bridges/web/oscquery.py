@@ -1,5 +1,6 @@
 """OSCQuery: the patch as a tree of JSON, and its values on a WebSocket."""
 
+import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,9 +9,9 @@ from typing import Any
 from starlette.websockets import WebSocket
 
 from ...engine.commands.table import Reply
-from ...engine.values.errors import SidemanError
 from ...engine.values.paths import fold
 from .. import osc_packets
+from ..sockets import LOOPBACK
 from .hub import Hub, Viewer
 from .sockets import until_one_ends
 
@@ -88,11 +89,17 @@ class Listener:
         self._wanted: set[str] = set()
         self._parameters: dict[str, Reply] = {}
         self._values: dict[str, float] = {}
+        self._engine: asyncio.StreamWriter | None = None
+        self._replies = asyncio.Future[asyncio.StreamReader]()
 
     async def serve(self) -> None:
         await self._socket.accept()
-        with self._hub.viewer() as viewer:
-            await until_one_ends(self._send(viewer), self._receive())
+        try:
+            with self._hub.viewer() as viewer:
+                await until_one_ends(self._send(viewer), self._receive(), self._pass_back())
+        finally:
+            if self._engine:
+                self._engine.close()
 
     async def _send(self, viewer: Viewer) -> None:
         while True:
@@ -116,16 +123,9 @@ class Listener:
 
     async def _receive(self) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
-            with suppress(
-                ValueError,
-                LookupError,
-                TypeError,
-                RecursionError,
-                SidemanError,
-                osc_packets.BadPacket,
-            ):
+            with suppress(ValueError, LookupError, TypeError, RecursionError):
                 if packet := message.get("bytes"):
-                    await self._set(packet)
+                    await self._pass_on(packet)
                 else:
                     self._subscribe(json.loads(message.get("text") or ""))
 
@@ -136,8 +136,21 @@ class Listener:
         elif request["COMMAND"] == "IGNORE":
             self._wanted.discard(path)
 
-    async def _set(self, packet: bytes) -> None:
-        """The engine's OSC port takes notes and commands too. This takes values."""
-        if not self._socket.scope.get("only_reads"):
-            values = {m.address: m.arguments[0] for m in osc_packets.parse(packet)}
-            await self._hub.call("touch", {"values": values})
+    async def _pass_on(self, packet: bytes) -> None:
+        """To the engine's own OSC port, so that a message means here all that it means there."""
+        if self._socket.scope.get("only_reads") or len(packet) > osc_packets.LARGEST:
+            return
+        packets = [packet]
+        if not self._engine:
+            port = (await self._hub.call("status"))["osc"]["tcp_port"]
+            replies, self._engine = await asyncio.open_connection(LOOPBACK, port)
+            self._replies.set_result(replies)
+            packets.insert(0, osc_packets.build("/sideman", "xmit", 0))  # LISTEN is its feedback.
+        self._engine.writelines(len(each).to_bytes(4) + each for each in packets)
+        await self._engine.drain()
+
+    async def _pass_back(self) -> None:
+        replies = await self._replies
+        with suppress(asyncio.IncompleteReadError):
+            while size := int.from_bytes(await replies.readexactly(4)):
+                await self._socket.send_bytes(await replies.readexactly(size))

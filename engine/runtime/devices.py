@@ -160,6 +160,8 @@ def _open_stream(choice: Choice, output: Device, machine: Machine) -> Any:
         )
         # A looper takes this from what it records, so that it lines up with what was heard.
         machine.core["round_trips"] += round(sum(stream.latency) * format_.rate) if source else 0
+        delay = round((stream.latency[1] if source else stream.latency) * format_.rate)
+        machine.wall.frames_until_heard = format_.block + format_.latency + delay
         stream.start()
     except portaudio.PortAudioError as error:
         message = f"{quoted(output.name)} would not open at {format_.rate} Hz: {error}"

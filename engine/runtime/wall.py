@@ -17,6 +17,7 @@ class WallClock:
 
     def __init__(self, monitor: Monitor, rate: int, block: int) -> None:
         self._monitor, self._rate, self._block_seconds = monitor, rate, block / rate
+        self.frames_until_heard = 0  # From `frame_at` to the speaker.
         self._looked_at = self._lead = self._steady_lead = 0.0
         self.look()
 
@@ -32,3 +33,6 @@ class WallClock:
         """For a `time.monotonic`. It is the first frame that is sure not to be made yet."""
         self.look()
         return (moment + self._steady_lead) * self._rate
+
+    def frame_heard_at(self, moment: float) -> float:
+        return self.frame_at(moment) - self.frames_until_heard

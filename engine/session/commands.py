@@ -263,7 +263,7 @@ _EDITING = [
         Argument("encoder", Shape.TEXT, "If it is one.", choices=("twos", "offset", "signed")),
         Argument("takeover", Shape.TEXT, "scale if left out.", choices=("scale", "pickup", "jump")),
         Argument("also", Shape.FLAG, "Keep what the control was taught before."),
-        Argument("remove", Shape.FLAG, "Forget the target's learnt mappings."),
+        Argument("remove", Shape.FLAG, "Forget the target's mappings. Alone, stop waiting."),
         example="room/mix --max 60%",
         effect=Effect.ACTS,
         advice="It returns at once: ask the user to move the control. Mappings are kept.",

@@ -102,7 +102,11 @@ def map_(
     also: bool = False,
     **fields: Any,
 ) -> Reply:
-    if sum(map(bool, (path, fields.get("scene"), fields.get("do")))) != 1:
+    targets = sum(map(bool, (path, fields.get("scene"), fields.get("do"))))
+    if remove and not targets and session.learning.lesson:
+        session.learning.cancel()
+        return {"removed": 0}
+    if targets != 1:
         hint = "Give a 'path', a 'scene', or a command in 'do'"
         raise SidemanError("bad_argument", "a mapping has one target", hint)
     with session.lock:

@@ -20,7 +20,7 @@ def held_back(paths: list[str] | None) -> Reply:
 
 
 @dataclass
-class _Entry:
+class Entry:
     number: int
     source: str
     what: str
@@ -34,13 +34,13 @@ class History:
 
     def __init__(self) -> None:
         self._numbers = count(1)
-        self._listed: deque[_Entry] = deque(maxlen=REMEMBERED)
-        self._done: deque[_Entry] = deque(maxlen=REMEMBERED)
-        self._undone: list[_Entry] = []
+        self._listed: deque[Entry] = deque(maxlen=REMEMBERED)
+        self._done: deque[Entry] = deque(maxlen=REMEMBERED)
+        self._undone: list[Entry] = []
         self._touched: dict[str, int] = {}
 
     def add(self, source: str, what: str, undo: Step, redo: Step) -> None:
-        self._listed.append(entry := _Entry(next(self._numbers), source, what, undo, redo))
+        self._listed.append(entry := Entry(next(self._numbers), source, what, undo, redo))
         self._done.append(entry)
         self._undone.clear()
 
@@ -54,7 +54,7 @@ class History:
                 break
             if (entry.source, entry.what) == (source, what):
                 return
-        self._listed.append(_Entry(number, source, what))
+        self._listed.append(Entry(number, source, what))
 
     def undo(self, who: str) -> Reply:
         if not self._done:
@@ -67,6 +67,16 @@ class History:
         self._done.remove(entry)
         return {"undone": entry.what} | held
 
+    @property
+    def latest(self) -> Entry | None:
+        return self._done[-1] if self._done else None
+
+    def take_back(self, entry: Entry, who: str) -> None:
+        """Undoes one command, whatever has come after it."""
+        if entry in self._done:
+            self._done.remove(entry)
+            self._run(entry, entry.undo, who)
+
     def redo(self, who: str) -> Reply:
         if not self._undone:
             raise SidemanError("nothing_to_redo", "there is nothing to redo", "Only an undo can be")
@@ -76,7 +86,7 @@ class History:
         self._undone[:] = [each for each in self._undone if each is not entry]
         return {"redone": entry.what} | held
 
-    def _run(self, entry: _Entry, step: Step | None, who: str) -> Reply:
+    def _run(self, entry: Entry, step: Step | None, who: str) -> Reply:
         assert step
         held = step(who, lambda path: self._touched.get(path, 0) < entry.number)
         entry.is_undone = not entry.is_undone

@@ -27,6 +27,7 @@ FORMAT = 1
 PATIENCE_SECONDS = 60
 
 Entry = dict[str, Any]  # As under `midi` in a patch.
+Learnt = tuple[Path, Entry]
 
 _HEADING = f"# MIDI mappings learnt live. They outrank the patch's own.\nformat: {FORMAT}\nmidi:\n"
 
@@ -50,7 +51,7 @@ class Learning:
         self._read: dict[Path, tuple[Stamp, list[Entry]]] = {}
         self._unwritten: set[Path] = set()
         self._lesson: Lesson | None = None
-        self._latest: tuple[Path, Entry] | None = None
+        self.latest: Learnt = Path(), {}
         self.follow()
 
     def follow(self) -> None:
@@ -103,30 +104,37 @@ class Learning:
     def cancel(self) -> None:
         self._lesson = None
 
-    def finish(self, control: Entry) -> str:
+    def finish(self, control: Entry, *, is_studied: bool = False) -> str:
         """The control loses whatever it was taught before, unless the lesson is to add to that."""
         lesson, self._lesson = self._lesson, None
         assert lesson
         surface, entry = lesson.program.surface, control | lesson.target
         new = _checked(entry, surface)
+        others = (e for e in self.mappings if isinstance(e, Knob) and new.shares_control(e))
+        if (dialect := next((each.encoder for each in others if each.encoder), "")) and (
+            "cc" in entry and not lesson.takes_switch and (lesson.adds or not is_studied)
+        ):
+            entry.setdefault("encoder", dialect)
         kept = [
             each
             for each in self._entries(lesson.file)
             if lesson.adds or not any(map(new.shares_control, _read([each], surface, Report())))
         ]
-        self._change(lesson.file, [*kept, entry], lesson.who, f"map {new}")
-        self._latest = lesson.file, entry
+        # Or the first press of an undo switch would take away its own mapping.
+        can_undo = entry.get("do") != "undo"
+        self._change(lesson.file, [*kept, entry], lesson.who, f"map {new}", can_undo=can_undo)
+        self.latest = lesson.file, entry
         return str(new)
 
-    def amend(self, **fields: str | None) -> None:
-        """Corrects the latest entry, as more is heard from its control. None drops a key."""
-        assert self._latest
-        file, entry = self._latest
+    def amend(self, learnt: Learnt, **fields: str | None) -> Learnt:
+        """Corrects an entry, as more is heard from its control. None drops a key."""
+        file, entry = learnt
         whole = {key: value for key, value in (fields | entry | fields).items() if value}
         entries = [whole if each == entry else each for each in self._entries(file)]
-        self._latest, self._read[file] = (file, whole), (None, entries)
+        self._read[file] = None, entries
         self._unwritten.add(file)
         self.follow()
+        return file, whole
 
     def forget(self, target: Entry, program: LoadedProgram, by: Caller) -> int:
         file = writable(self._file_of(program), program.source, by.folders)
@@ -138,7 +146,9 @@ class Learning:
         self._change(file, kept, by.source, f"unmap {' '.join(target.values())}")
         return len(entries) - len(kept)
 
-    def _change(self, file: Path, entries: list[Entry], who: str, what: str) -> None:
+    def _change(
+        self, file: Path, entries: list[Entry], who: str, what: str, *, can_undo: bool = True
+    ) -> None:
         session, other = self._session, entries
 
         def exchange(who: str, _is_untouched: Callable[[str], bool]) -> None:
@@ -152,7 +162,8 @@ class Learning:
                 session.announce(who, "map", what.partition(" ")[2])
 
         exchange(who, bool)
-        session.history.add(who, what, exchange, exchange)
+        if can_undo:
+            session.history.add(who, what, exchange, exchange)
 
     def write(self) -> None:
         """Off the MIDI thread, which must not wait for a disk."""

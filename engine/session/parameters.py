@@ -109,6 +109,9 @@ class Parameters:
         live = self._live.get(parameter.path)
         return bool(live and live.batch == batch and self._ramping_to(live))
 
+    def is_as_loaded(self, parameter: Parameter) -> bool:
+        return not self._live[parameter.path].batch and self.present(parameter) == parameter.value
+
     def is_moving(self, parameter: Parameter) -> bool:
         return self._ramping_to(self._live[parameter.path]) is not None
 

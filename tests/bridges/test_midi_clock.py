@@ -8,13 +8,13 @@ from sideman.bridges.midi.clock import TICKS, ClockIn, ClockOut
 from support import RATE, Rig, example
 
 
-def follow(rig, clock, tempo, seconds, jitter=0.0, seed=0):
+def follow(rig, clock, tempo, seconds, jitter=0.0, seed=0, latency=0.0):
     """Returns the echo's time and the song's place after each tick."""
     random, seen, began = np.random.default_rng(seed), [], rig.now
     for tick in range(1, round(seconds * tempo / 60 * TICKS) + 1):
         rig.frames(round((began + tick * 60 / tempo / TICKS - rig.now) * RATE))
         now = rig.now + random.uniform(-jitter, jitter)
-        clock.take(mido.Message("clock"), "drums", now, now * RATE)
+        clock.take(mido.Message("clock"), "drums", now, (now - latency) * RATE)
         seen.append((rig.get("echo/time")["value"], rig.session.transport.song_beats()))
     return np.transpose(seen)
 
@@ -58,6 +58,15 @@ def test_the_song_starts_with_the_leader_and_keeps_step_with_a_drifting_one(rig)
     assert not rig.do("status")["running"]
     send("songpos", pos=64), send("continue")
     assert follow(rig, clock, 120, 1)[1][12] == pytest.approx(16.5, abs=0.01)
+
+
+@pytest.mark.parametrize("latency", [0.012, 0.2])
+def test_the_song_runs_ahead_by_the_devices_latency(rig, latency):
+    clock = ClockIn(rig.session)
+    clock.take(mido.Message("start"), "drums", rig.now, rig.now * RATE)
+    _, beats = follow(rig, clock, 120, 6, latency=latency)
+    ahead = (beats - np.arange(len(beats)) / TICKS)[3 * TICKS :] / 2
+    assert ahead == pytest.approx(latency, abs=0.002)
 
 
 def test_clock_out(rig):

@@ -67,6 +67,43 @@ def test_a_knob_that_has_never_been_heard_does_not_undo_a_scene():
     assert trace(rig, [(1, 100), (1, 101)])[:2] == pytest.approx([0.1, 0.133], abs=0.001)
 
 
+def test_a_scene_that_puts_back_the_patchs_own_value_has_moved_it():
+    rig = desk("cc: 1, path: a")
+    turn(rig, 1, 120)
+    rig.set("a", 0.5)
+    rig.midi.unplug("keys")
+    assert trace(rig, [(1, 121)])[0] == 0.5
+
+
+@pytest.mark.parametrize("option", ["", "takeover: pickup", "invert: on", "encoder: twos"])
+def test_a_value_outside_a_knobs_range_is_led_into_it(option):
+    rig = desk(f"cc: 1, path: a, min: 0.6, {option}")
+    turn(rig, 1, 1 if "encoder" in option else 64)
+    rig.set("a", 0.1)
+    sweep = [*range(63, -1, -1), *range(128), *range(127, -1, -1), *range(128)]
+    values = trace(rig, [(1, n) for n in ([127, *[1] * 99] if "encoder" in option else sweep)])
+    assert abs(np.diff([0.1, *values])).max() < 0.026 and max(values) == 1
+
+
+def test_a_wheel_picks_up_if_it_is_asked_to():
+    rig = desk("bend: wheel, path: a, takeover: pickup")
+    midi(rig, "pitchwheel", pitch=8000)
+    assert value(rig) == 0.5
+
+
+@pytest.mark.parametrize("target", ["path: a, min: 0.5, max: 0.9", "scene: high, over: 0"])
+@pytest.mark.parametrize("unplugs", [False, True])
+def test_a_momentary_switch_takes_back_its_own_press_and_no_more(target, unplugs):
+    rig = desk(f"cc: 1, {target}, mode: momentary, when: {{bank: drums}}")
+    rig.set("b", 0.3)
+    turn(rig, 1, 0, 127)
+    assert value(rig) == 0.9
+    rig.do("set", values={"b": 0.2, "bank": "bass"})
+    rig.midi.unplug("keys") if unplugs else turn(rig, 1, 0)
+    rig.seconds(0.5)
+    assert (value(rig), value(rig, "b")) == (0.5, 0.2)
+
+
 @pytest.mark.parametrize(("takeover", "ends"), [("scale", 1), ("pickup", 1), ("jump", 3 / 127)])
 def test_a_knob_that_has_not_caught_its_value_cancels_no_ramp(takeover, ends):
     rig = desk(f"cc: 1, path: a, takeover: {takeover}")

@@ -341,6 +341,14 @@ def test_feedback_takes_each_senders_form_and_is_never_an_echo(rig, osc, other):
     told(rig, osc, "/Lead/Filter/Cutoff/norm", 0)
 
 
+def test_a_controller_is_told_what_a_passing_tool_on_its_host_has_set(rig, osc):
+    osc.send("/room/mix/norm", 0.1), osc.send("/room/mix/norm", 0.2)
+    osc.get("/room/mix")
+    with socket.socket(type=socket.SOCK_DGRAM) as tool:
+        tool.sendto(build("/synth/room/mix", 0.75), ("127.0.0.1", osc.port))
+    told(rig, osc, "/room/mix/norm", 0.75)
+
+
 def test_feedback_is_coalesced_follows_ramps_and_stops_for_xmit_0(rig, osc, other):
     other.send("/synth", "xmit", 1)
     other.get(CUTOFF)

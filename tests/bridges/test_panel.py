@@ -94,10 +94,27 @@ def test_knobs_by_mouse_keys_and_typing_and_what_claude_does(home, panel):
     page.get_by_role("button", name="Learn").click()
     slider(page, "room mix").click()
     expect(page.locator("#warnings")).to_contain_text("Move a MIDI control for path: room/mix")
+    page.get_by_role("button", name="Learn").click()
+    eventually(lambda: "learning" not in home.status())
     page.get_by_role("button", name="Signal flow").click()
     names = page.locator("#flow g text:first-of-type").all_text_contents()
     assert {"lead/osc", "echo", "room", "out"} < set(names)
     assert page.locator("#flow .follows").count() == 2
+
+
+def test_a_resting_finger_outlasts_an_edit_and_goes_on_from_where_the_value_is(home, panel):
+    page = panel(EXAMPLES / "synth.yaml")
+    x, y = centre(mix := slider(page, "room mix"))
+    page.mouse.move(x, y), page.mouse.down(), page.mouse.move(x + 1, y - 1)
+    eventually(lambda: home.value("room/mix") > 0.25)
+    home.client.ask("edit", add={"g": "{type: vca, in: room}"}, rewire={"out": "g"})
+    home.client.ask("set", values={"room/mix": 0.9})
+    expect(mix).to_have_attribute("aria-valuenow", "0.9")
+    page.wait_for_timeout(250)
+    page.mouse.move(x + 1, y + 21)
+    eventually(lambda: home.value("room/mix") == pytest.approx(0.8))
+    page.mouse.up()
+    expect(slider(page, "g amount")).to_be_attached()
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])

@@ -77,6 +77,7 @@ def test_listen_and_notices(home, web):
         ):
             line.send(json.dumps({"COMMAND": command, "DATA": path}))
         line.send("[not json"), line.send(b"\xff")
+        assert "it is not OSC" in parse(line.recv(PATIENCE))[0].arguments[0]
         line.send(build("/synth/echo/mix", 0.5))
         eventually(lambda: home.value("echo/mix") == 0.5)
         home.client.ask("set", values={"room/mix": 0.9, "cutoff": 900}, over="200ms")
@@ -89,6 +90,13 @@ def test_listen_and_notices(home, web):
             {"COMMAND": "PATH_ADDED", "DATA": "/synth/g/amount"},
             {"COMMAND": "PATH_CHANGED", "DATA": "/"},
         ]
+
+
+def test_the_socket_takes_all_that_the_tree_offers_and_its_notes_end_with_it(home, web):
+    with connect(f"ws://{web}/") as line:
+        line.send(build("/sideman/start")), line.send(build("/sideman/note", 60, 100))
+        eventually(lambda: home.status()["running"] and home.status()["voices"])
+    eventually(lambda: not home.status()["voices"])
 
 
 def test_a_monitor_that_connects_before_its_panel_waits_for_the_sound(web):

@@ -4,6 +4,7 @@ import { clamp, holdable, html, svg, words } from "./dom.js";
 import { heldButtons, on, send, touch } from "./link.js";
 
 const TRAVEL = 220; // Pixels for a knob's whole range.
+const RESTING_MS = 200; // After this, a finger no longer outranks what the engine says.
 const KEY_STEPS = {
   ArrowUp: 1,
   ArrowRight: 1,
@@ -21,7 +22,6 @@ let mappings = {};
 
 export function forgetControls() {
   shown = new Map();
-  values = {};
 }
 
 export function follow(path, redraw) {
@@ -78,8 +78,18 @@ function slider(parameter, shape, draw, distance) {
   const { path, min, max, step } = parameter;
   let position = 0;
   let finger = null;
-  const move = (to) => {
-    draw((position = clamp(to)));
+  let movedAt = -Infinity;
+  let unheeded = null;
+  const catchUp = () => {
+    if (!unheeded || (finger && performance.now() - movedAt < RESTING_MS)) return;
+    draw((position = unheeded.at), unheeded.goal);
+    unheeded = null;
+  };
+  const move = (by) => {
+    catchUp();
+    movedAt = performance.now();
+    unheeded = null;
+    draw((position = clamp(position + by)));
     touch(path, position);
   };
   const element = html("div", {
@@ -102,12 +112,15 @@ function slider(parameter, shape, draw, distance) {
         element,
       );
       finger = event;
-      if (moved) move(position + moved * (event.shiftKey ? 0.1 : 1));
+      if (moved) move(moved * (event.shiftKey ? 0.1 : 1));
     },
-    onlostpointercapture: () => (finger = null),
+    onlostpointercapture: () => {
+      finger = null;
+      catchUp();
+    },
     onkeydown: (event) => {
       const size = Math.max(event.shiftKey ? 0.001 : 0.01, step / (max - min));
-      if (event.key in KEY_STEPS) move(position + KEY_STEPS[event.key] * size);
+      if (event.key in KEY_STEPS) move(KEY_STEPS[event.key] * size);
       else if (event.key === "Delete" || event.key === "Backspace")
         send("set", { values: { [path]: parameter.default_text } });
       else if (event.key === "Enter") element.parentNode.querySelector("input").focus();
@@ -116,7 +129,8 @@ function slider(parameter, shape, draw, distance) {
     },
   });
   follow(path, (value, at, text, goal) => {
-    if (!finger) draw((position = at), goal);
+    unheeded = { at, goal };
+    catchUp();
     element.classList.toggle("ramping", goal !== undefined);
     element.setAttribute("aria-valuenow", value);
     element.setAttribute("aria-valuetext", text);

@@ -1,7 +1,7 @@
 // While Learn is on, a touch chooses what the next MIDI control will move, and moves nothing.
 
 import { byId, toast } from "./dom.js";
-import { send } from "./link.js";
+import { on, send } from "./link.js";
 
 export function offerLearning() {
   const button = byId("learn");
@@ -10,7 +10,10 @@ export function offerLearning() {
     document.body.classList.toggle("learning", wanted);
     button.setAttribute("aria-pressed", wanted);
   };
+  let isWaiting = false;
+  on("status", (status) => (isWaiting = "learning" in status));
   button.addEventListener("click", () => {
+    if (isWaiting) return send("map", { remove: true });
     turn(!isOn());
     if (isOn()) toast("Touch a control, then move a knob");
   });

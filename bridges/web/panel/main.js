@@ -36,7 +36,27 @@ function build(outline) {
     document.querySelector(`[aria-label="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
-on("outline", build);
+// A control that is under a finger is not rebuilt until the finger lifts.
+const fingers = new Set();
+let unbuilt = null;
+
+function buildWhenFree() {
+  if (!unbuilt || fingers.size) return;
+  build(unbuilt);
+  unbuilt = null;
+}
+
+addEventListener("gotpointercapture", ({ target, pointerId }) => {
+  if (target.closest("[data-path]")) fingers.add(pointerId);
+});
+addEventListener("lostpointercapture", ({ pointerId }) => {
+  if (fingers.delete(pointerId)) setTimeout(buildWhenFree);
+});
+
+on("outline", (outline) => {
+  unbuilt = outline;
+  buildWhenFree();
+});
 on("scenes", (news) => showScenes((scenes = news), house.morph));
 on("scene", lightScene);
 on("sound", drawMeters);

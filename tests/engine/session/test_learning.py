@@ -104,6 +104,8 @@ def test_stale_entries_are_kept_and_a_damaged_file_is_left_alone(rig):
         ([(5, 1)] * 3, "encoder: twos"),
         ([(5, 63)] * 3, "encoder: offset"),
         ([(5, 1)] * 3 + [(5, 65)], "encoder: signed"),
+        ([(5, 1), (5, 1), (5, 127)], "encoder: twos"),
+        ([(5, 65)] * 3 + [(5, 1)], "encoder: signed"),
         ([(5, 126), (5, 127), (5, 126)], "{cc: 5, channel: 1, device: keys, path: room/mix}"),
     ],
 )
@@ -113,6 +115,49 @@ def test_the_kind_of_control_is_learnt_too(rig, messages, learnt):
         turn(rig, *message)
     assert learnt in KEPT.read_text()
     assert rig.get("room/mix")["value"] == pytest.approx(0.25, abs=0.1)
+
+
+def test_a_pot_that_repeats_its_end_is_no_encoder(rig):
+    rig.do("map", path="room/mix")
+    turn(rig, 5, 100, 110, 120, 127, 127, 127)
+    assert "encoder" not in KEPT.read_text()
+
+
+def test_an_encoder_is_known_whenever_it_turns_back_and_stays_one_for_other_targets(rig):
+    rig.do("map", path="room/mix")
+    turn(rig, 5, 1)
+    rig.do("map", do="start")
+    turn(rig, 80, 127, 0)
+    rig.seconds(10)
+    turn(rig, 5, 1, 1, 65)
+    rig.do("map", path="echo/mix", cc=5, also=True)
+    before = rig.get("echo/mix")["value"]
+    turn(rig, 5, 1, 65), turn(rig, 80, 127)
+    assert rig.get("echo/mix")["value"] == pytest.approx(before, abs=0.05)
+    assert KEPT.read_text().count("encoder: signed") == 2 and rig.do("status")["running"]
+
+
+@pytest.mark.parametrize("target", [{"scene": "wet", "mode": "momentary"}, {"do": "undo"}])
+def test_a_switch_does_not_undo_its_own_lesson(rig, target):
+    rig.do("map", **target)
+    turn(rig, 80, 127, 0, 127, 0)
+    assert "cc: 80" in KEPT.read_text()
+
+
+def test_numbered_ports_are_different_devices(rig):
+    for number, path in enumerate(["room/mix", "echo/mix"], 1):
+        rig.do("map", path=path)
+        turn(rig, 5, 30, device=f"system:midi_capture_{number}")
+    assert KEPT.read_text().count("cc: 5") == 2
+
+
+def test_a_pedal_that_is_mapped_while_it_is_down_still_comes_up(rig):
+    turn(rig, 64, 127)
+    rig.do("map", do="tap", cc=64)
+    turn(rig, 64, 0)
+    key_down(rig, 60), support.key_up(rig, 60)
+    rig.seconds(5)
+    assert rig.do("status")["voices"] == 0
 
 
 def test_one_knob_can_learn_several_targets(rig):
