@@ -1,9 +1,10 @@
-"""The HTTP server, on a thread of its own. Its port is open at once, and the rest loads behind."""
+"""The HTTP server, on a thread of its own. Its port is open at once, and the rest loads on use."""
 
 import logging
+import select
 import socket
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -29,17 +30,22 @@ class WebServer:
         self._server: Any = None
         self._thread = threading.Thread(target=self._serve, name="web", daemon=True)
         self._thread.start()
+        self._adverts = ExitStack()
+        if self.addresses:
+            threading.Thread(target=self._advertise, daemon=True).start()
 
     @property
     def url(self) -> str:
         return f"http://{next(iter(self.addresses), sockets.LOOPBACK)}:{self.port}/"
 
     def close(self) -> None:
+        self._adverts.close()
         if self._server:
             self._server.should_exit = True
             self._thread.join(3)
 
     def _serve(self) -> None:
+        select.select([self._listener], [], [])
         import uvicorn
 
         from .app import make_app
@@ -56,21 +62,17 @@ class WebServer:
             ws_ping_timeout=5,
             timeout_graceful_shutdown=0,
         )
-        logging.getLogger("uvicorn").setLevel(
-            logging.CRITICAL
-        )  # It would write over the live view.
+        # It would write over the live view.
+        logging.getLogger("uvicorn").setLevel(logging.CRITICAL)
         self._server = uvicorn.Server(config)
-        with ExitStack() as parts:
-            if self.addresses:
-                threading.Thread(target=self._advertise, args=[parts.callback], daemon=True).start()
-            self._server.run([self._listener])
+        self._server.run([self._listener])
 
-    def _advertise(self, on_close: Callable[..., object]) -> None:
+    def _advertise(self) -> None:
         import zeroconf
 
         osc_port = self._client.call("status").get("osc", {}).get("port")
         with suppress(OSError, zeroconf.Error):
-            on_close((responder := zeroconf.Zeroconf(self.addresses)).close)
+            self._adverts.callback((responder := zeroconf.Zeroconf(self.addresses)).close)
             for kind, port in (("_oscjson._tcp.local.", self.port), ("_osc._udp.local.", osc_port)):
                 name = f"Sideman on {socket.gethostname().partition('.')[0][:40]}.{kind}"
                 host = f"{socket.gethostname().partition('.')[0]}.local."

@@ -63,6 +63,7 @@ def main():
     with fresh_home() as home, closing(Controller()) as osc:
         home.play("keys", "--osc-out-port", osc.out_port, "--osc-error-port", osc.error_port)
         osc.port = home.status()["osc"]["port"]
+        osc.send("/sideman", "xmit", 0)  # Unread feedback would crowd out the replies.
         small, large = (measure(home, osc, text) for text in (example("synth"), DESK))
     print(f"  {'':24}{'7 nodes':>10}{'401 nodes':>10}")
     for name in small:

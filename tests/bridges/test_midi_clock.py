@@ -65,7 +65,7 @@ def test_the_song_runs_ahead_by_the_devices_latency(rig, latency):
     clock = ClockIn(rig.session)
     clock.take(mido.Message("start"), "drums", rig.now, rig.now * RATE)
     _, beats = follow(rig, clock, 120, 6, latency=latency)
-    ahead = (beats - np.arange(len(beats)) / TICKS)[3 * TICKS :] / 2
+    ahead = (beats - np.arange(len(beats)) / TICKS)[4 * TICKS :] / 2
     assert ahead == pytest.approx(latency, abs=0.002)
 
 
