@@ -77,7 +77,7 @@ def test_listen_and_notices(home, web):
         ):
             line.send(json.dumps({"COMMAND": command, "DATA": path}))
         line.send("[not json"), line.send(b"\xff")
-        assert "it is not OSC" in parse(line.recv(PATIENCE))[0].arguments[0]
+        assert b"it is not OSC" in heard(lambda m: m.startswith(b"/sideman/error"))
         line.send(build("/synth/echo/mix", 0.5))
         eventually(lambda: home.value("echo/mix") == 0.5)
         home.client.ask("set", values={"room/mix": 0.9, "cutoff": 900}, over="200ms")
