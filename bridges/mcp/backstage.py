@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...engine.commands.client import Client
-from ...engine.commands.table import Command, Reply, Table, Where, unwrap
+from ...engine.commands.table import Command, Reply, Table, Where, contents, unwrap
 from ...engine.values.folders import Folders
 
 
@@ -25,8 +25,7 @@ class Backstage:
 
     def ask(self, command: str, /, **arguments: Any) -> Reply:
         """Raises any error, and leaves the envelope off."""
-        reply = unwrap(self.call(command, arguments))
-        return {key: value for key, value in reply.items() if key not in ("ok", "command")}
+        return contents(unwrap(self.call(command, arguments)))
 
     def outline(self) -> Reply:
         """With only the parameters that can be set."""

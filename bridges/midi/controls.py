@@ -1,7 +1,7 @@
 """Mapped knobs and switches. Everything here runs with the session's lock held."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -42,7 +42,7 @@ class Lamp:
 class Controls:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._hardware: dict[tuple[str | None, int, str, int], Hardware] = {}
+        self._hardware = defaultdict[tuple[str | None, int, str, int], Hardware](Hardware)
         self.lamps: dict[tuple[str, int, str, tuple[int, ...]], Lamp] = {}
 
     def lamp(self, knob: Knob) -> Lamp:
@@ -62,10 +62,8 @@ class Controls:
         parameters = self._session.parameters
         return all(parameters.number(parameters.paths.items[p]) == n for p, n in mapping.when)
 
-    def notice(self, gesture: Gesture, device: str | None, channel: int) -> Hardware:
-        hardware = self._hardware.setdefault((device, channel, *gesture[:2]), Hardware())
-        hardware.value = gesture.value
-        return hardware
+    def notice(self, gesture: Gesture, device: str | None, channel: int) -> None:
+        self._hardware[device, channel, *gesture[:2]].value = gesture.value
 
     def forget(self, device: str | None) -> list[Deed]:
         """Its knobs may be anywhere when it comes back, and its pedals are up."""
@@ -93,9 +91,9 @@ class Controls:
     ) -> list[Deed] | None:
         """Returns what is left to do, or None if the control has no mapping in this bank."""
         mappings = list(filter(self.is_active, self.mapped(*gesture[:2], device, channel)))
-        hardware = self._hardware.get((device, channel, *gesture[:2]), Hardware())
+        hardware = self._hardware[device, channel, *gesture[:2]]
         if any(self._is_echo(each, gesture, now) for each in mappings):
-            self.notice(gesture, device, channel)
+            hardware.value = gesture.value
             return []
         is_down, was_down = _is_down(gesture, gesture.value), _is_down(gesture, hardware.value or 0)
         # Some switches send only presses. A pedal that sweeps through its upper half is one press.
@@ -114,10 +112,7 @@ class Controls:
                 deeds += [partial(press, hardware.ways_back)] * is_due
                 continue
             parameter = self._session.parameters.paths.items[each.path]
-            if each.mode in ("toggle", "any") or (each.kind, each.number > ANY) == (
-                "program",
-                True,
-            ):
+            if each.mode in ("toggle", "any") or (each.kind == "program" and each.number != ANY):
                 position = self._flipped(each, parameter) if is_due else None
                 struck += [parameter] * (is_due and parameter.domain.kind is Kind.BUTTON)
             else:
@@ -130,7 +125,6 @@ class Controls:
             if not (each.encoder or each.mode in ("toggle", "any")):
                 lamp = self.lamp(each)
                 lamp.value, lamp.busy_until = gesture.value, now + HAND_SECONDS
-        self._hardware[device, channel, *gesture[:2]] = hardware
         hardware.value, hardware.moved_at = gesture.value, now
         if values:
             self._session.touch(values, SOURCE)
@@ -153,7 +147,7 @@ class Controls:
         if domain.kind is Kind.BUTTON or (knob.kind == "program" and not knob.mode):
             return 1.0
         if domain.kind is Kind.CHOICE and at < 1:
-            return at + 1 / max(abs(knob.ends[1] - knob.ends[0]), 1)
+            return at + _one_step(knob)
         return float(at < 0.5)
 
     def _position(
@@ -174,10 +168,8 @@ class Controls:
         value = held if is_as_left else _place_of(parameters.number(parameter), domain, knob.ends)
         if knob.encoder:
             turned = accelerated(clicks(knob.encoder, gesture.value), now - hardware.moved_at)
-            if not domain.continuous:
-                turned = math.copysign(1 / max(abs(knob.ends[1] - knob.ends[0]), 1), turned) * bool(
-                    turned
-                )
+            if turned and not domain.continuous:
+                turned = math.copysign(_one_step(knob), turned)
             return max(min(value, 0.0), min(value + turned, max(value, 1.0)))
 
         last = None if hardware.value is None else hardware.value / gesture.top
@@ -198,6 +190,11 @@ class Controls:
 
 def _is_down(gesture: Gesture, value: int) -> bool:
     return gesture.kind == "program" or value > (0 if gesture.kind == "note" else gesture.top / 2)
+
+
+def _one_step(knob: Knob) -> float:
+    """The share of its travel from one choice to the next."""
+    return 1 / max(abs(knob.ends[1] - knob.ends[0]), 1)
 
 
 def _place_of(number: float, domain: Domain, ends: tuple[float, float]) -> float:

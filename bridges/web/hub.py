@@ -2,12 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from ...engine.commands.client import Client
-from ...engine.commands.table import Reply
+from ...engine.commands.table import Reply, contents
 from .sound import Sound
 
 FRAME_SECONDS = 1 / 30
@@ -88,7 +88,7 @@ class Hub:
             viewer.tell(news | {"values": moved, "changes": changes})
 
     def _look(self, is_first: bool) -> Reply:
-        ask = _asking(self._client)
+        ask = self._ask
         if not (news := ask("watch", afresh=is_first)):
             return {"is_lost": True}
         events = {each["path"] for each in news["changes"]}
@@ -101,12 +101,7 @@ class Hub:
             self.sound.attach(status)
         return news | {"is_lost": False, "sound": self.sound.meters()}
 
-
-def _asking(client: Client) -> Callable[..., Reply]:
-    """An error comes back as nothing."""
-
-    def ask(command: str, **arguments: Any) -> Reply:
-        reply = client.call(command, arguments)
-        return {k: v for k, v in reply.items() if k not in ("ok", "command")} if reply["ok"] else {}
-
-    return ask
+    def _ask(self, command: str, **arguments: Any) -> Reply:
+        """An error comes back as nothing."""
+        reply = self._client.call(command, arguments)
+        return contents(reply) if reply["ok"] else {}

@@ -172,6 +172,10 @@ def failure(name: str, error: SidemanError) -> Reply:
     return {"ok": False, "command": name, "error": details}
 
 
+def contents(envelope: Reply) -> Reply:
+    return {key: value for key, value in envelope.items() if key not in ("ok", "command")}
+
+
 def unwrap(envelope: Reply) -> Reply:
     """The envelope if it is a success. Otherwise raises its error."""
     if envelope["ok"]:

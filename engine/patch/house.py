@@ -18,6 +18,10 @@ HOUSE = {
 }
 
 
+def with_house(surface: Surface) -> dict[str, Parameter]:
+    """A patch's parameters and the engine's, by path."""
+    return surface.parameters | {each.path: each for each in HOUSE.values()}
+
+
 def directory(surface: Surface) -> Directory[Parameter]:
-    own = {parameter.path: parameter for parameter in HOUSE.values()}
-    return Directory(surface.name, surface.parameters | own, rig=surface.rig)
+    return Directory(surface.name, with_house(surface), rig=surface.rig)

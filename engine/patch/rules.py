@@ -11,7 +11,7 @@ from ..values.errors import quoted
 from ..values.paths import fold, is_within
 from ..values.units import Unit
 from .fields import Fields, items_of, text_of
-from .house import HOUSE
+from .house import HOUSE, with_house
 from .junctions import GROUP
 from .model import Node, Output, Parameter, Rules, Surface, Wire
 from .parameters import ParameterReader
@@ -142,5 +142,5 @@ def close_side_doors(surface: Surface, nodes: dict[str, Node]) -> None:
         is_beyond = any(not ends[0] <= hit.value.number <= ends[1] for hit in pattern.hits)
         if is_beyond or pattern.to in locked or not bound.isdisjoint(_targets(surface, pattern.to)):
             locked.add(f"{pattern.path}/on")
-    known = surface.parameters.keys() | {each.path for each in HOUSE.values()}
+    known = with_house(surface).keys()
     surface.rules |= Rules(frozenset(locked & known), limits, frozenset(covered & nodes.keys()))

@@ -9,6 +9,7 @@ from ..values.paths import ENGINE
 
 _MOST_READERS = 100
 _MOST_CALLS = 12
+_OBVIOUS_KEYS = ("values", "notes", "name", "path", "patch", "source", "song", "file")
 _SCENE_CHANGERS = f"/{ENGINE}/scene", f"/{ENGINE}/load"
 
 
@@ -50,19 +51,10 @@ class Feed:
         """What a model has asked for, in a few words for the performer."""
         words = [command]
         for key, value in arguments.items():
-            named = key not in (
-                "values",
-                "notes",
-                "name",
-                "path",
-                "patch",
-                "source",
-                "song",
-                "file",
-            )
-            words += [key] * named + [_in_brief(value)] * (
-                value not in (True, None) and key != "text"
-            )
+            if key not in _OBVIOUS_KEYS:
+                words.append(key)
+            if value not in (True, None) and key != "text":
+                words.append(_in_brief(value))
         outcome = (
             reply.get("words") or reply.get("undone") or reply.get("error", {}).get("message", "")
         )

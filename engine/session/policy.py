@@ -7,7 +7,7 @@ from operator import or_
 from typing import Any
 
 from ..commands.table import Reply, is_model
-from ..patch.house import HOUSE
+from ..patch.house import HOUSE, with_house
 from ..patch.model import Parameter, Rules, Surface
 from ..patch.rules import USUAL
 from ..values.domain import DEFAULT_TEMPO
@@ -190,7 +190,7 @@ class Policy:
 
 
 def as_section(rules: Rules, surface: Surface) -> Reply:
-    known = surface.parameters | {each.path: each for each in HOUSE.values()}
+    known = with_house(surface)
     unlocked = (path for path, p in known.items() if path not in rules.locked and not p.is_meter)
     open_ = {path[:end] for path in unlocked for end, sign in enumerate(path) if sign == "/"}
     names = (
@@ -257,7 +257,7 @@ def _carried(old: Surface, new: Surface) -> Rules:
 
 def _written(surface: Surface) -> Iterator[tuple[str, str, float]]:
     """Each value that a patch's text can give to a parameter, and from where."""
-    known = surface.parameters | {each.path: each for each in HOUSE.values()}
+    known = with_house(surface)
     given = [(_TEXT, each, each.value) for each in surface.parameters.values()]
     given += [("'set'", known[path], known[path].value) for path in surface.overridden]
     for name, scene in surface.scenes.items():
